@@ -1,0 +1,12 @@
+# The filter's latest decision.
+
+std_msgs/Header header
+
+string mode            # calibrated | fallback | fault
+string mode_cause      # why the mode is not "calibrated"
+string action          # pass | limit | correct | brake | stop | idle
+string cause           # why the command was changed
+
+float64[] command      # as received, one entry an axis
+float64[] output       # as sent
+float64 stop_length    # m, of the envelope that was last checked

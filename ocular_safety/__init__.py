@@ -1,0 +1,1 @@
+"""A safety filter between a robot's controller and its motors."""

@@ -1,0 +1,1 @@
+"""Conformal thresholds and partitions. Nothing here knows of robots."""

@@ -1,0 +1,1 @@
+"""Fitting models and partitions. A robot that only runs a bundle needs none of this."""
