@@ -1,0 +1,1 @@
+"""The model contract, ONNX inference, and the compact model that the filter looks up."""

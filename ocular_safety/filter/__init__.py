@@ -1,0 +1,1 @@
+"""The fast node's work: supervise, envelope, QP, gate. It knows no particular kind of robot."""

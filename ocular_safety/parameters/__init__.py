@@ -1,0 +1,1 @@
+"""Each parameter once: its type, range, default and meaning."""

@@ -1,0 +1,1 @@
+"""Plain twins of the messages. Stamps are seconds; lengths are metres and angles radians."""

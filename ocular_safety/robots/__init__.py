@@ -1,0 +1,1 @@
+"""The geometry and motion of each kind of robot."""

@@ -1,0 +1,76 @@
+"""What the filter needs from a kind of robot."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from ocular_safety.arrays import Floats
+from ocular_safety.records.knowledge import Context
+from ocular_safety.records.motion import BrakingTable, Motion
+from ocular_safety.records.sensors import Triple
+
+
+@dataclass(slots=True)
+class Linearisation:
+    """Constraints `low <= [gradients; identity] @ x <= high` on a correction x.
+
+    x[0] changes the speed along the commanded path, and the others leave that path. They are
+    scaled so that the nearest command has the least |x|.
+    """
+
+    gradients: Floats  # [variable][row], each column ending in the identity's 1
+    low: Floats
+    high: Floats
+
+    @classmethod
+    def empty(cls, rows: int, variables: int) -> "Linearisation":
+        size = rows + variables
+        return cls(np.ones((variables, rows + 1)), -np.ones(size), np.ones(size))
+
+
+class Robot(Protocol):
+    """One decision is a call of `begin`, any of the queries, and then `record`.
+
+    Velocities have one entry an axis. A cause is a phrase for people, empty where all is well.
+    """
+
+    axes: int
+    linearisation: Linearisation
+    doubt: int  # the greatest `Doubt` that the last envelope relied on
+
+    def use_table(self, table: BrakingTable, context: Context | None, position: Triple) -> None:
+        """Stops now follow `table`, on the ground that `context` saw from `position`."""
+
+    def braking_at(self, motion: Motion) -> Triple:
+        """The least that the robot slows by where it is."""
+
+    def begin(self, now: float, motion: Motion, hold: float) -> None:
+        """Predicts through the commands in flight. A candidate will stand for `hold` seconds."""
+
+    def limit(self, command: Floats) -> tuple[Floats, str]:
+        """The nearest velocity within the robot's limits, and which limit applied."""
+
+    def is_permitted(self, candidate: Floats, command: Floats) -> bool:
+        """Whether `candidate` is finite, within top speed, and no faster than `command`."""
+
+    def obstruction(self, candidate: Floats, last_resort: bool) -> str:
+        """What lies in the exact envelope. A last resort brakes fully and only avoids contact."""
+
+    def linearise(self, candidate: Floats, may_steer: bool) -> bool:
+        """Fills `linearisation` from the last obstruction. False if no correction can help."""
+
+    def corrected(self, candidate: Floats, correction: Floats) -> Floats:
+        """The velocity that a solution of the linearisation stands for."""
+
+    def ramp(self, command: Floats) -> Floats:
+        """The last output, slowed by full braking, and no faster than `command`."""
+
+    def record(self, now: float, output: Floats) -> None:
+        """Notes a velocity that was sent."""
+
+    def forget(self) -> None:
+        """Drops the velocities that were sent, after the clock has jumped."""
+
+    def stop_paths(self, candidate: Floats) -> list[Floats]:
+        """The paths that bound the envelope, as [pose][axis] from the robot's present position."""

@@ -1,0 +1,147 @@
+"""Carries the measured motion through the commands that are already on their way."""
+
+import math
+
+from ocular_safety.arrays import Floats
+from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.records.sensors import Triple
+from ocular_safety.robots.planar.floor import (
+    least_braking,
+    speed_bins,
+    stretch_at,
+    stretches_under,
+    worst_error,
+)
+from ocular_safety.robots.planar.layout import MAX_SENT
+from ocular_safety.robots.planar.shape import norm, set_pose
+from ocular_safety.robots.planar.sweep import sweep
+
+_FIRST_INTERVAL = 0.1  # s of acceleration granted to a command that follows silence
+_LEAST_LAG = 0.02  # s; lets the noise in a measured velocity die away before a candidate starts
+_STEP = 0.03  # s
+_DOOMED_DEPTH = 0.01  # m; shallower contact may be noise, and must not forbid backing away
+
+
+@kernel
+def follow(
+    speed: float, start: float, end: float, braking: float, dt: float
+) -> tuple[float, float]:
+    """An axis that speeds up at once and slows at `braking`, under a command from start to end.
+
+    Returns its mean and its final speed.
+    """
+    if speed * start >= 0.0 and abs(start) > abs(speed):
+        speed = start
+    coasting = math.copysign(max(abs(speed) - braking * dt, 0.0), speed)
+    keeps_coasting = coasting * end < 0.0 or abs(coasting) > abs(end)
+    final = coasting if keeps_coasting else end
+    return (speed + final) / 2.0, final
+
+
+@kernel
+def _follow_promptly(speed: float, command: float, gain: float) -> float:
+    """An axis that slows at once, and speeds up by no more than `gain`."""
+    kept = abs(speed) if speed * command > 0.0 else 0.0
+    return math.copysign(min(abs(command), kept + gain), command)
+
+
+@kernel
+def _fly(state: Struct, stamp: float, position: Triple, prompt: int) -> None:
+    x, y, yaw = position
+    vx, vy, turn = state.measured[0], state.measured[1], state.measured[2]
+    time = min(stamp, state.now) - state.lag
+    oldest = max(state.sent_count - MAX_SENT, 0)
+    index = state.sent_count - 1
+    while index >= oldest and state.sent[index % MAX_SENT, 0] > time:
+        index -= 1
+    bins = speed_bins(state.floor, vx, vy, turn)
+    while time < state.now:
+        until = min(state.now, time + _STEP)
+        # With no command of ours in force, nothing says that the robot will slow.
+        cx, cy, cw = vx, vy, turn
+        if index >= oldest:
+            sent = state.sent[index % MAX_SENT]
+            if time - sent[0] <= state.command_timeout + state.lag:
+                cx, cy, cw = sent[1], sent[2], sent[3]
+        if index + 1 < state.sent_count and state.sent[(index + 1) % MAX_SENT, 0] <= until:
+            index += 1
+            until = max(state.sent[index % MAX_SENT, 0], time)
+        dt, time = until - time, until
+        if dt == 0.0:
+            continue
+        cos, sin = math.cos(yaw), math.sin(yaw)
+        braking = least_braking(state.floor, stretches_under(state, x, y, cos, sin), bins)
+        mean_x, vx = follow(vx, cx, cx, braking[0], dt)
+        mean_y, vy = follow(vy, cy, cy, braking[1], dt)
+        if prompt:
+            mean_turn = turn = _follow_promptly(turn, cw, braking[2] * dt)
+        else:
+            mean_turn, turn = follow(turn, cw, cw, braking[2], dt)
+        half = mean_turn * dt / 2.0
+        cos, sin = cos - half * sin, sin + half * cos
+        x += (cos * mean_x - sin * mean_y) * dt
+        y += (sin * mean_x + cos * mean_y) * dt
+        yaw += 2.0 * half
+    committed = state.committed[prompt]
+    committed[0], committed[1], committed[2] = x, y, yaw
+    committed[3], committed[4], committed[5] = vx, vy, turn
+
+
+@kernel
+def braking_at(states: Structs, position: Triple, velocity: Triple) -> Triple:
+    state = states[0]
+    x, y, yaw = position
+    mask = stretches_under(state, x, y, math.cos(yaw), math.sin(yaw))
+    bins = speed_bins(state.floor, velocity[0], velocity[1], velocity[2])
+    return least_braking(state.floor, mask, bins)
+
+
+@kernel
+def begin(
+    states: Structs,
+    sources: Structs,
+    now: float,
+    hold: float,
+    stamp: float,
+    position: Triple,
+    velocity: Triple,
+) -> None:
+    state = states[0]
+    state.now, state.hold = now, hold
+    sent = state.sent[(state.sent_count - 1) % MAX_SENT]
+    is_recent = state.sent_count > 0 and now - sent[0] <= state.command_timeout
+    state.elapsed = max(now - sent[0], 0.0) if is_recent else _FIRST_INTERVAL
+    x, y, yaw = position
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    bins = speed_bins(state.floor, velocity[0], velocity[1], velocity[2])
+    mask = stretches_under(state, x, y, cos, sin)
+    braking = least_braking(state.floor, mask, bins)
+    for axis in range(3):
+        state.measured[axis] = velocity[axis]
+        state.last[axis] = sent[axis + 1] if is_recent else velocity[axis]
+        state.braking[axis] = braking[axis]
+        # Each wheel pushes with the grip that it has. A wheel that spins only over-reads.
+        state.traction[axis] = 0.0
+        for corner in range(4):
+            stretch = stretch_at(state, x, y, cos, sin, corner)
+            state.traction[axis] += state.floor.braking[stretch, bins[axis], axis] / 4.0
+    main = int(state.is_omni and abs(velocity[1]) > abs(velocity[0]))
+    state.lag = max(worst_error(state.floor, mask, bins[main], main)[0], _LEAST_LAG)
+    for prompt in range(2):
+        _fly(state, stamp, position, prompt)
+
+    path, end = state.trial, state.committed[0]
+    path.count = 2
+    set_pose(path.poses[0], x, y, yaw)
+    set_pose(path.poses[1], end[0], end[1], end[2])
+    path.progress[0] = 0.0
+    path.progress[1] = norm(end[0] - x, end[1] - y) + state.shape.radius * abs(end[2] - yaw)
+    state.is_doomed = sweep(state.shape, sources, path, -_DOOMED_DEPTH, 0.0)
+
+
+@kernel
+def record(states: Structs, now: float, output: Floats) -> None:
+    state = states[0]
+    sent = state.sent[state.sent_count % MAX_SENT]
+    sent[0], sent[1], sent[2], sent[3] = now, output[0], output[1], output[2]
+    state.sent_count += 1

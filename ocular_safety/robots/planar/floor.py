@@ -1,0 +1,74 @@
+"""Looks up how the robot brakes at a pose.
+
+A set of stretches is a bit mask, and the worst of them counts.
+"""
+
+import math
+
+from ocular_safety.jit import Struct, kernel
+from ocular_safety.robots.planar.shape import into
+
+Bins = tuple[int, int, int]
+
+
+@kernel
+def stretch_at(state: Struct, x: float, y: float, cos: float, sin: float, corner: int) -> int:
+    """The stretch under one of the four corners of the footprint's box."""
+    floor, box = state.floor, state.shape.box
+    ahead, left = box[corner & 1], box[2 + (corner >> 1)]
+    u, v = into(floor.grid, x + cos * ahead - sin * left, y + sin * ahead + cos * left)
+    u, v = u / floor.cell_size, v / floor.cell_size
+    if 0.0 <= u < floor.grid_size and 0.0 <= v < floor.grid_size:
+        return int(min(floor.cells[int(u), int(v)], floor.unseen))
+    return int(floor.unseen)
+
+
+@kernel
+def stretches_under(state: Struct, x: float, y: float, cos: float, sin: float) -> int:
+    if state.floor.grid_size == 0:
+        return 1 << int(state.floor.unseen)
+    mask = 0
+    for corner in range(4):
+        mask |= 1 << stretch_at(state, x, y, cos, sin, corner)
+    return mask
+
+
+@kernel
+def _speed_bin(floor: Struct, speed: float, axis: int) -> int:
+    index = 0
+    while index < floor.speed_count - 1 and floor.speeds[index, axis] < speed:
+        index += 1
+    return index
+
+
+@kernel
+def speed_bins(floor: Struct, vx: float, vy: float, turn: float) -> Bins:
+    """On each axis, the first of the table's speeds that is at least the given one."""
+    return (
+        _speed_bin(floor, abs(vx), 0),
+        _speed_bin(floor, abs(vy), 1),
+        _speed_bin(floor, abs(turn), 2),
+    )
+
+
+@kernel
+def least_braking(floor: Struct, mask: int, bins: Bins) -> tuple[float, float, float]:
+    ahead = sideways = turning = math.inf
+    for stretch in range(floor.unseen + 1):
+        if mask >> stretch & 1:
+            ahead = min(ahead, floor.braking[stretch, bins[0], 0])
+            sideways = min(sideways, floor.braking[stretch, bins[1], 1])
+            turning = min(turning, floor.braking[stretch, bins[2], 2])
+    return ahead, sideways, turning
+
+
+@kernel
+def worst_error(floor: Struct, mask: int, speed: int, axis: int) -> tuple[float, float, int]:
+    """The greatest lag, drift and doubt."""
+    lag, drift, doubt = 0.0, 0.0, 0
+    for stretch in range(floor.unseen + 1):
+        if mask >> stretch & 1:
+            lag = max(lag, floor.lag[stretch, speed, axis])
+            drift = max(drift, floor.drift[stretch, speed, axis])
+            doubt = max(doubt, floor.doubt[stretch, speed, axis])
+    return lag, drift, doubt

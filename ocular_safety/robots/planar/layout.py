@@ -1,0 +1,114 @@
+"""The memory that the planar kernels share. Positions are in the motion estimator's frame."""
+
+from ocular_safety.jit import struct
+from ocular_safety.parameters.footprint import MAX_VERTICES
+from ocular_safety.records.knowledge import MAX_GRID_SIZE, MAX_SPEEDS, MAX_STRETCHES
+
+MAX_POINTS = 400_000
+CHUNK = 16  # neighbouring points that share a bounding circle
+BEARINGS = 360
+MAX_VIEWS = 12
+MAX_RIM = 64
+MAX_SENT = 2048
+MAX_POSES = 96
+MAX_PATHS = 10
+ROWS = 6
+
+POSE = struct(x="f8", y="f8", cos="f8", sin="f8")
+
+EDGE = struct(x="f8", y="f8", along_x="f8", along_y="f8", length="f8")
+
+SHAPE = struct(
+    edge_count="i8",
+    edges=(EDGE, (MAX_VERTICES,)),  # counter-clockwise
+    box=("f8", (4,)),  # least x, greatest x, least y, greatest y
+    radius="f8",
+    width="f8",  # the narrower side of the box
+    rim_count="i8",
+    rim=("f8", (MAX_RIM, 2)),  # points spread along the outline
+)
+
+VIEW = struct(
+    stamp="f8",
+    pose=POSE,  # at the sensor, turned as the base is
+    is_complete="?",  # no bearing is blind
+    free=("f4", (BEARINGS,)),  # how far each bearing was seen to be free; 0 where blind
+)
+
+SOURCE = struct(
+    count="i8",
+    points=("f8", (MAX_POINTS, 3)),  # x, y, and the gap to the next beam
+    chunks=("f8", (MAX_POINTS // CHUNK, 3)),  # x, y, radius
+    view_count="i8",  # 0 for bare points, which vouch for all the space between them
+    views=(VIEW, (MAX_VIEWS,)),  # the newest first
+)
+
+_ENTRIES = (MAX_STRETCHES + 1, MAX_SPEEDS, 3)
+FLOOR = struct(
+    unseen="i8",  # the table's last stretch
+    speed_count="i8",
+    speeds=("f8", (MAX_SPEEDS, 3)),
+    braking=("f8", _ENTRIES),
+    lag=("f8", _ENTRIES),
+    drift=("f8", _ENTRIES),
+    doubt=("i8", _ENTRIES),
+    grid_size="i8",
+    cell_size="f8",
+    grid=POSE,
+    cells=("u1", (MAX_GRID_SIZE, MAX_GRID_SIZE)),
+)
+
+# Where a path first comes too near a point. Vectors are in the robot's frame at that moment.
+CONTACT = struct(
+    progress="f8",
+    x="f8",
+    y="f8",  # the point, in the estimator's frame
+    normal_x="f8",
+    normal_y="f8",
+    approach="f8",  # clearance lost for each metre of progress
+)
+
+PATH = struct(
+    blend="f8",  # 0 keeps the arc, 1 stops turning at once
+    spins="?",  # stops travelling at once, and keeps turning
+    side="f8",  # share of the sideways error, from -1 (right) to 1 (left)
+    count="i8",
+    poses=(POSE, (MAX_POSES,)),
+    progress=("f8", (MAX_POSES,)),  # m of travel plus radius times turn
+    drift="f8",
+    weakest="f8",  # the least braking ahead that it met
+    doubt="i8",
+    contacts=(CONTACT, (2,)),  # on the right and on the left
+    unseen_at="f8",  # progress
+)
+
+STATE = struct(
+    shape=SHAPE,
+    is_omni="?",
+    max_velocity=("f8", (3,)),
+    margin="f8",
+    max_steering="f8",
+    cornering_share="f8",
+    creep_speed="f8",
+    command_timeout="f8",
+    floor=FLOOR,
+    sent_count="i8",
+    sent=("f8", (MAX_SENT, 4)),  # a ring of time and velocity
+    # Set for each decision:
+    now="f8",
+    hold="f8",
+    elapsed="f8",  # since the last output
+    last=("f8", (3,)),  # that output, or the measured velocity if there was none
+    measured=("f8", (3,)),
+    braking=("f8", (3,)),  # under the robot
+    traction=("f8", (3,)),
+    lag="f8",
+    weakest="f8",  # braking along the last envelope
+    is_doomed="?",  # the commands in flight already lead into contact
+    # Pose and velocity when a new command takes effect, with yaw lingering and yaw prompt.
+    committed=("f8", (2, 6)),
+    path_count="i8",
+    paths=(PATH, (MAX_PATHS,)),
+    trial=PATH,
+    basis=("f8", (2, 3)),  # the velocity that a unit of each QP variable adds
+)

@@ -1,0 +1,183 @@
+"""The path of one way to stop: hold the candidate, then ramp it down, over the floors ahead."""
+
+import math
+
+from ocular_safety.jit import Struct, kernel
+from ocular_safety.records.sensors import Triple
+from ocular_safety.robots.planar.flight import follow
+from ocular_safety.robots.planar.floor import (
+    least_braking,
+    speed_bins,
+    stretches_under,
+    worst_error,
+)
+from ocular_safety.robots.planar.layout import MAX_POSES
+from ocular_safety.robots.planar.shape import norm
+
+# The envelope plans on this share of the braking. The rest absorbs noise without a jolt.
+RAMP_SHARE = 0.9
+LEAST_PAD = 0.02  # m, kept on all sides at any speed
+_EXTENSION = 0.03  # m of the margin that a slow robot keeps only in its direction of travel
+_CHORD_ERROR = 0.002  # m between the true path and the polyline that stands for it
+_FLOOR_RESOLUTION = 0.005  # m to which a change of floor is located
+_DRIFT_IGNORED = 0.001  # m; below this a creeping robot could not move beside a wall
+_MAX_STEPS = 2000
+
+
+@kernel
+def side_margin(margin: float) -> float:
+    """The part of the margin that is kept on all sides at any speed."""
+    return min(margin, max(LEAST_PAD, margin - _EXTENSION))
+
+
+@kernel
+def stop_time(velocity: Triple, braking: Triple) -> float:
+    """How long a stop that keeps its arc takes."""
+    travel = norm(velocity[0] / braking[0], velocity[1] / braking[1])
+    return max(travel, abs(velocity[2]) / braking[2])
+
+
+@kernel
+def _ramp_rates(command: Triple, braking: Triple, blend: float, share: float) -> Triple:
+    """From all axes in proportion (blend 0) to each by itself, with yaw at once (blend 1)."""
+    together = (1.0 - blend) / max(stop_time(command, braking), 1e-12)
+    return (
+        share * (abs(command[0]) * together + blend * braking[0]),
+        share * (abs(command[1]) * together + blend * braking[1]),
+        share * abs(command[2]) * together / max(1.0 - blend, 1e-9) ** 2,
+    )
+
+
+@kernel
+def _lessen(value: float, amount: float) -> float:
+    return math.copysign(max(abs(value) - amount, 0.0), value)
+
+
+@kernel
+def _time_left(speed: float, braking: float, command: float, rate: float) -> float:
+    return max(abs(speed) / braking, abs(command) / rate if rate > 0.0 else 0.0)
+
+
+@kernel
+def _put(path: Struct, x: float, y: float, cos: float, sin: float, progress: float) -> None:
+    pose = path.poses[path.count - 1]
+    pose.x, pose.y, pose.cos, pose.sin = x, y, cos, sin
+    path.progress[path.count - 1] = progress
+
+
+@kernel
+def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> bool:
+    """Fills in `path` for its blend, spin and side. False if the stop is too long to follow."""
+    floor, radius, blend = state.floor, state.shape.radius, path.blend
+    lingering, prompt = state.committed[0], state.committed[1]
+    x = lingering[0] + blend * (prompt[0] - lingering[0])
+    y = lingering[1] + blend * (prompt[1] - lingering[1])
+    yaw = lingering[2] + blend * (prompt[2] - lingering[2])
+    vx, vy = lingering[3], lingering[4]
+    turn = lingering[5] + blend * (prompt[5] - lingering[5])
+    cx, cy, cw = command
+    top = max(abs(vx), abs(cx)), max(abs(vy), abs(cy)), max(abs(turn), abs(cw))
+    bins = speed_bins(floor, top[0], top[1], top[2])
+    main = int(state.is_omni and top[1] > top[0])
+    share, hold = (1.0, 0.0) if last_resort else (RAMP_SHARE, state.hold)
+
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    path.count, path.drift, path.weakest, path.doubt = 1, 0.0, math.inf, 0
+    _put(path, x, y, cos, sin, 0.0)
+    under = stretches_under(state, x, y, cos, sin)
+    counted, braking, drift = 0, (1.0, 1.0, 1.0), 0.0
+    progress = chord = bend = unit_x = unit_y = unit_turn = shift_x = shift_y = 0.0
+    # The calibrated drift is a share of the whole stop, the part in flight included.
+    in_flight = norm(vx, vy) * state.lag
+    mask, step_limit = under, math.inf
+
+    for _ in range(_MAX_STEPS):
+        if mask != counted:
+            counted, braking = mask, least_braking(floor, mask, bins)
+            _, drift, doubt = worst_error(floor, mask, bins[main], main)
+            path.weakest, path.doubt = min(path.weakest, braking[main]), max(path.doubt, doubt)
+        yaw_braking = braking[2] / max(1.0 - blend, 1e-9)
+        if hold > 0.0:
+            rates, dt = (0.0, 0.0, 0.0), hold
+        else:
+            if path.spins:
+                vx = vy = cx = cy = 0.0
+            if blend == 1.0:
+                turn = cw = 0.0
+            rates = _ramp_rates((cx, cy, cw), braking, blend, share)
+            dt = max(
+                _time_left(vx, braking[0], cx, rates[0]),
+                _time_left(vy, braking[1], cy, rates[1]),
+                _time_left(turn, yaw_braking, cw, rates[2]),
+            )
+            if dt < 1e-7:
+                break
+            dt = min(dt, stop_time(top, braking) / 6.0)
+        speed, rate = norm(max(abs(vx), abs(cx)), max(abs(vy), abs(cy))), max(abs(turn), abs(cw))
+        corner_speed = speed + radius * rate
+        dt = min(dt, step_limit, math.sqrt(8.0 * _CHORD_ERROR / (corner_speed * rate + 1e-12)))
+        if floor.grid_size > 0:
+            dt = min(dt, floor.cell_size / (corner_speed + 1e-12))
+
+        ends = _lessen(cx, rates[0] * dt), _lessen(cy, rates[1] * dt), _lessen(cw, rates[2] * dt)
+        mean_x, next_vx = follow(vx, cx, ends[0], braking[0], dt)
+        mean_y, next_vy = follow(vy, cy, ends[1], braking[1], dt)
+        mean_turn, next_turn = follow(turn, cw, ends[2], yaw_braking, dt)
+        half_cos, half_sin = 1.0, 0.0
+        if mean_turn != 0.0:
+            half_cos, half_sin = math.cos(mean_turn * dt / 2.0), math.sin(mean_turn * dt / 2.0)
+        mid_cos, mid_sin = cos * half_cos - sin * half_sin, sin * half_cos + cos * half_sin
+        dx = (mid_cos * mean_x - mid_sin * mean_y) * dt
+        dy = (mid_sin * mean_x + mid_cos * mean_y) * dt
+        next_cos = mid_cos * half_cos - mid_sin * half_sin
+        next_sin = mid_sin * half_cos + mid_cos * half_sin
+        travel = norm(dx, dy)
+        length = travel + radius * abs(mean_turn) * dt
+
+        # A centimetre of dry floor is worth ten of ice, so close in on any change of floor.
+        reached = stretches_under(state, x + dx, y + dy, next_cos, next_sin)
+        if reached != under and length > _FLOOR_RESOLUTION:
+            step_limit = dt / 2.0
+            continue
+        if reached | mask != mask:
+            mask |= reached
+            continue
+        mask = under = reached
+        step_limit *= 2.0
+
+        x, y, cos, sin = x + dx, y + dy, next_cos, next_sin
+        vx, vy, turn = next_vx, next_vy, next_turn
+        cx, cy, cw = ends
+        hold -= dt
+        if length <= 1e-12:
+            continue
+        if travel > 0.0:
+            path.drift += drift * (travel + in_flight)
+            in_flight = 0.0
+            shift = path.side * max(path.drift - _DRIFT_IGNORED, 0.0) / travel
+            shift_x, shift_y = -dy * shift, dx * shift
+
+        # Steps that add almost no bend lengthen the last segment, so a straight stop is one.
+        heading = mean_x * dt / length, mean_y * dt / length, radius * mean_turn * dt / length
+        bend += abs(heading[0] - unit_x) + abs(heading[1] - unit_y) + abs(heading[2] - unit_turn)
+        bend += abs(mean_turn) * dt
+        unit_x, unit_y, unit_turn = heading
+        chord += length
+        if path.count == 1 or chord * bend > 4.0 * _CHORD_ERROR:
+            if path.count == MAX_POSES - 1:
+                return False
+            path.count += 1
+            chord, bend = length, abs(mean_turn) * dt
+        progress += length
+        _put(path, x + shift_x, y + shift_y, cos, sin, progress)
+    else:
+        return False
+
+    extension = 0.0 if last_resort else state.margin - side_margin(state.margin)
+    if path.count > 1 and extension > 0.0:
+        x += shift_x + (cos * unit_x - sin * unit_y) * extension
+        y += shift_y + (sin * unit_x + cos * unit_y) * extension
+        yaw = math.atan2(sin, cos) + unit_turn * extension / radius
+        path.count += int(bend > 0.0)
+        _put(path, x, y, math.cos(yaw), math.sin(yaw), progress + extension)
+    return True

@@ -1,0 +1,155 @@
+"""Linearises the contacts of an obstructed envelope into rows for the QP.
+
+A path of length L first comes too near a point at progress s. It is clear again when
+
+    n . dq - approach * (dL + L - s) >= 0,
+
+where n is the contact's normal and dq is how far the correction moves the point in the robot's
+frame at s. The differences are secants over each variable's whole range. L is convex in speed, so
+slowing by the secant is always enough.
+"""
+
+import math
+
+from ocular_safety.arrays import Floats
+from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.records.sensors import Triple
+from ocular_safety.robots.planar.envelope import corner_speed
+from ocular_safety.robots.planar.layout import ROWS
+from ocular_safety.robots.planar.limits import cornering_cap, ramped
+from ocular_safety.robots.planar.rollout import roll
+from ocular_safety.robots.planar.shape import norm
+from ocular_safety.robots.planar.sight import point_along
+
+VARIABLES = 2
+_TURN_COST = 0.15  # m: turning by 1 rad/s counts as much as slowing by this many m/s
+_FULL_STEERING_SPEED = 0.5  # m/s; steering fades below it, so a halted robot is not turned
+_RESERVE = 0.001  # m of progress, for the solver's tolerance
+_UNBOUNDED = 1e30
+
+
+@kernel
+def _moved(state: Struct, command: Triple, variable: int, amount: float) -> Triple:
+    basis = state.basis[variable]
+    return (
+        command[0] + amount * basis[0],
+        command[1] + amount * basis[1],
+        command[2] + amount * basis[2],
+    )
+
+
+@kernel
+def _set_variables(
+    state: Struct, command: Triple, may_steer: bool, low: Floats, high: Floats
+) -> None:
+    speed, travel = corner_speed(state, command), norm(command[0], command[1])
+    for axis in range(3):
+        state.basis[0, axis], state.basis[1, axis] = command[axis] / speed, 0.0
+    slowest = ramped(state)
+    if travel > 0.0:
+        kept = (slowest[0] * command[0] + slowest[1] * command[1]) / travel**2
+    else:
+        kept = slowest[2] / command[2]
+    low[ROWS], high[ROWS] = (min(max(kept, 0.0), 1.0) - 1.0) * speed, 0.0
+    steering = state.max_steering * min(travel / _FULL_STEERING_SPEED, 1.0) * may_steer
+    low[ROWS + 1], high[ROWS + 1] = -steering, steering
+    if steering > 0.0 and state.is_omni:
+        state.basis[1, 0], state.basis[1, 1] = -command[1] / travel, command[0] / travel
+    elif steering > 0.0:
+        state.basis[1, 2] = 1.0 / _TURN_COST
+        sharpest = min(state.max_velocity[2], cornering_cap(state) / travel)
+        low[ROWS + 1] = -max(min(steering, sharpest + command[2]), 0.0) * _TURN_COST
+        high[ROWS + 1] = max(min(steering, sharpest - command[2]), 0.0) * _TURN_COST
+
+
+@kernel
+def _try(state: Struct, path: Struct, command: Triple) -> float:
+    """Rolls the same way to stop for another command. Returns how much longer it is."""
+    trial = state.trial
+    trial.blend, trial.side, trial.spins = path.blend, path.side, path.spins
+    if not roll(state, trial, command, False):
+        return math.nan
+    return float(trial.progress[trial.count - 1] - path.progress[path.count - 1])
+
+
+@kernel
+def _gain(state: Struct, path: Struct, contact: Struct, lengthened: float) -> float:
+    """The progress to spare that the trial path wins at a contact."""
+    trial = state.trial
+    if trial.count < 2 or contact.progress > trial.progress[trial.count - 1]:
+        return -lengthened
+    x0, y0 = point_along(path, contact.progress, contact.x, contact.y, True)
+    x1, y1 = point_along(trial, contact.progress, contact.x, contact.y, True)
+    shifted = contact.normal_x * (x1 - x0) + contact.normal_y * (y1 - y0)
+    return float(shifted / max(contact.approach, 1e-3) - lengthened)
+
+
+@kernel
+def linearise(
+    states: Structs,
+    candidate: Floats,
+    may_steer: bool,
+    gradients: Floats,
+    low: Floats,
+    high: Floats,
+) -> bool:
+    state = states[0]
+    command = candidate[0], candidate[1], candidate[2]
+    speed = corner_speed(state, command)
+    if state.path_count == 0 or speed == 0.0:
+        return False
+    _set_variables(state, command, may_steer, low, high)
+    slowing = min(low[ROWS], -1e-6)
+    steering = high[ROWS + 1] if high[ROWS + 1] > -low[ROWS + 1] else low[ROWS + 1]
+    rows = 0
+    for index in range(state.path_count):
+        path = state.paths[index]
+        length = path.progress[path.count - 1]
+        if min(path.contacts[0].progress, path.contacts[1].progress, path.unseen_at) > length:
+            continue
+        by_speed = -_try(state, path, _moved(state, command, 0, slowing)) / slowing
+        if path.unseen_at <= length:
+            enough = (length - path.unseen_at + _RESERVE) / min(by_speed, -1e-9)
+            creep = state.creep_speed * (1.0 - 1e-3) - speed
+            high[ROWS] = min(high[ROWS], max(enough, creep))
+            continue
+        lengthened = _try(state, path, _moved(state, command, 1, steering)) if steering else 0.0
+        for side in range(2):
+            contact = path.contacts[side]
+            if contact.progress > length or rows == ROWS:
+                continue
+            by_steering = _gain(state, path, contact, lengthened) / steering if steering else 0.0
+            needed = length - contact.progress + _RESERVE
+            best = by_speed * low[ROWS] + max(
+                by_steering * low[ROWS + 1], by_steering * high[ROWS + 1]
+            )
+            if not best >= needed:
+                return False
+            size = norm(by_speed, by_steering)
+            gradients[0, rows], gradients[1, rows] = by_speed / size, by_steering / size
+            low[rows], high[rows] = needed / size, _UNBOUNDED
+            rows += 1
+    for row in range(rows, ROWS):
+        gradients[0, row] = gradients[1, row] = 0.0
+        low[row], high[row] = -_UNBOUNDED, _UNBOUNDED
+    return bool(low[ROWS] <= high[ROWS])
+
+
+@kernel
+def correct(
+    states: Structs,
+    candidate: Floats,
+    correction: Floats,
+    low: Floats,
+    high: Floats,
+    output: Floats,
+) -> None:
+    """The solver may pass a bound by its tolerance, so the bounds are applied again."""
+    state = states[0]
+    command = candidate[0], candidate[1], candidate[2]
+    for variable in range(VARIABLES):
+        amount = min(max(correction[variable], low[ROWS + variable]), high[ROWS + variable])
+        command = _moved(state, command, variable, amount)
+    # A sidestep must not add speed.
+    scale = min(1.0, (norm(candidate[0], candidate[1]) + 1e-12) / norm(command[0], command[1]))
+    output[0], output[1], output[2] = command[0] * scale, command[1] * scale, command[2]

@@ -1,0 +1,87 @@
+"""Finds where a path leaves the space that the sensors have seen to be free."""
+
+import math
+
+from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.robots.planar.layout import BEARINGS
+from ocular_safety.robots.planar.shape import into, misses_box, norm, out_of
+
+_MEMORY = 5.0  # s for which space that has left the view still counts as free
+_STRIDE = 0.1  # m
+_SWING = 0.02  # m around the robot that count as its own space
+_REFINEMENTS = 6
+
+
+@kernel
+def free_range(view: Struct, x: float, y: float) -> tuple[float, float]:
+    """How far the view was free towards a point, and how far away the point is."""
+    x, y = into(view.pose, x, y)
+    bearing = int((math.atan2(y, x) / math.tau + 1.0) * BEARINGS + 0.5) % BEARINGS
+    return view.free[bearing], norm(x, y)
+
+
+@kernel
+def _was_seen(sources: Structs, now: float, x: float, y: float) -> bool:
+    for number in range(len(sources)):
+        source = sources[number]
+        for index in range(source.view_count):
+            view = source.views[index]
+            if index == 0 or now - view.stamp <= _MEMORY:
+                free, distance = free_range(view, x, y)
+                if distance < free:
+                    return True
+    return False
+
+
+@kernel
+def point_along(
+    path: Struct, progress: float, x: float, y: float, inverse: bool
+) -> tuple[float, float]:
+    """Where a point of the robot is at `progress`, or, if `inverse`, where it sees a fixed one."""
+    segment = 0
+    while segment < path.count - 2 and path.progress[segment + 1] < progress:
+        segment += 1
+    start, end = path.poses[segment], path.poses[segment + 1]
+    share = (progress - path.progress[segment]) / (
+        path.progress[segment + 1] - path.progress[segment]
+    )
+    x0, y0 = into(start, x, y) if inverse else out_of(start, x, y)
+    x1, y1 = into(end, x, y) if inverse else out_of(end, x, y)
+    return x0 + share * (x1 - x0), y0 + share * (y1 - y0)
+
+
+@kernel
+def _is_in_sight(state: Struct, sources: Structs, path: Struct, progress: float) -> bool:
+    shape = state.shape
+    for index in range(shape.rim_count):
+        x, y = point_along(path, progress, shape.rim[index, 0], shape.rim[index, 1], False)
+        own_x, own_y = into(path.poses[0], x, y)
+        if misses_box(shape, own_x, own_y, own_x, own_y, _SWING) and not _was_seen(
+            sources, state.now, x, y
+        ):
+            return False
+    return True
+
+
+@kernel
+def first_unseen(state: Struct, sources: Structs, path: Struct) -> float:
+    """The progress up to which the path is in sight; infinite if all of it is."""
+    if path.count < 2 or sources[0].view_count == 0:
+        return math.inf
+    length = path.progress[path.count - 1]
+    # With no blind bearing, the way to a place that can be seen can be seen too.
+    if sources[0].views[0].is_complete and _is_in_sight(state, sources, path, length):
+        return math.inf
+    seen = 0.0
+    while seen < length:
+        unseen = min(seen + _STRIDE, length)
+        if not _is_in_sight(state, sources, path, unseen):
+            for _ in range(_REFINEMENTS):
+                middle = (seen + unseen) / 2.0
+                if _is_in_sight(state, sources, path, middle):
+                    seen = middle
+                else:
+                    unseen = middle
+            return seen
+        seen = unseen
+    return math.inf

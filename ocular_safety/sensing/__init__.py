@@ -1,0 +1,1 @@
+"""Turns sensors' messages into obstacles, seen space and an estimate of the robot's motion."""

@@ -1,0 +1,150 @@
+"""One estimate of the robot's motion, from wheels, an IMU and a reference odometry.
+
+Wheels read zero in a skid. So they may raise the speed at once, but lower it only as fast as
+braking could have. The IMU says how fast that really is, and the reference resets the estimate.
+"""
+
+import bisect
+import math
+from collections import deque
+from operator import attrgetter
+
+from ocular_safety.arrays import Floats
+from ocular_safety.parameters.schema import Parameters
+from ocular_safety.records.motion import Motion
+from ocular_safety.records.sensors import Imu, Odometry, Triple
+from ocular_safety.robots.planar.poses import advance
+from ocular_safety.sensing.frames import Frames, is_rotation, rotation_matrix
+
+_GRAVITY = 9.80665
+_HISTORY = 4096  # samples
+_IMU_TIMEOUT = 0.1  # s
+_LEAK = 0.25  # of `robot.braking`: the IMU's bias must not keep a robot at rest sliding for ever
+_SKID = 0.2  # m/s between the wheels and the estimate
+
+
+def _coast(speed: float, wheels: float, loss: float) -> float:
+    if speed > loss:
+        return max(speed - loss, wheels)
+    if speed < -loss:
+        return min(speed + loss, wheels)
+    return wheels
+
+
+def _in_base(velocity: Triple, mount: Floats | None) -> Triple:
+    if mount is None:
+        return velocity
+    (xx, xy, _, x), (yx, yy, _, y), (_, _, zz, _), _ = mount.tolist()
+    turn = velocity[2] * zz
+    return (
+        xx * velocity[0] + xy * velocity[1] + turn * y,
+        yx * velocity[0] + yy * velocity[1] - turn * x,
+        turn,
+    )
+
+
+class MotionEstimator:
+    def __init__(self, parameters: Parameters, frames: Frames) -> None:
+        ahead, sideways, turning = parameters.robot.braking
+        self._worst_braking = ahead, sideways if parameters.robot.kind == "omni" else ahead, turning
+        self.braking: Triple = self._worst_braking  # on the present floor, if that is known
+        self._timeout = parameters.source_timeout
+        self._frames = frames
+        self.forget()
+
+    def forget(self) -> None:
+        self.latest = Motion(-math.inf, (0.0, 0.0, 0.0), (0.0, 0.0, 0.0))
+        self._history = [self.latest]
+        self._readings: deque[tuple[float, Triple, Triple]] = deque(maxlen=256)
+        self._reference_stamp = self._gyro_stamp = -math.inf
+        self._gyro = 0.0
+        self._accelerations: deque[tuple[float, float]] = deque(maxlen=256)
+        self._acceleration: tuple[float, float] | None = None
+
+    @property
+    def is_guessing(self) -> bool:
+        """Whether the robot may be skidding, and nothing measures how far."""
+        if not self._readings or self.latest.stamp - self._reference_stamp <= self._timeout:
+            return False
+        return math.dist(self.latest.velocity[:2], self._readings[-1][1][:2]) > _SKID
+
+    def on_wheels(self, odometry: Odometry) -> None:
+        # Wheel odometry often names a frame on the floor below the base, without any TF for it.
+        self.on_velocity(odometry.stamp, _in_base(odometry.velocity, self._mount(odometry.frame)))
+
+    def on_velocity(self, stamp: float, wheels: Triple) -> None:
+        previous = self.latest
+        if stamp < previous.stamp:
+            return
+        elapsed = stamp - previous.stamp
+        slowing = self.braking
+        if stamp - self._gyro_stamp <= _IMU_TIMEOUT:
+            wheels, slowing = (wheels[0], wheels[1], self._gyro), self._slowing_felt()
+        losses = slowing[0] * elapsed, slowing[1] * elapsed, slowing[2] * (elapsed + 1e-9)
+        vx, vy, turn = previous.velocity
+        velocity = (
+            _coast(vx, wheels[0], losses[0]),
+            _coast(vy, wheels[1], losses[1]),
+            _coast(turn, wheels[2], losses[2]),
+        )
+        mean = (vx + velocity[0]) / 2.0, (vy + velocity[1]) / 2.0, (turn + velocity[2]) / 2.0
+        position = advance(previous.position, mean, min(elapsed, self._timeout))
+        self.latest = Motion(stamp, position, velocity)
+        self._readings.append((stamp, wheels, losses))
+        self._history.append(self.latest)
+        if len(self._history) > 2 * _HISTORY:
+            del self._history[:_HISTORY]
+
+    def on_imu(self, imu: Imu) -> None:
+        mount = self._frames.mount(imu.frame)
+        if mount is None or not math.isfinite(sum(imu.angular_velocity) + sum(imu.acceleration)):
+            return
+        if imu.stamp > self.latest.stamp + self._timeout:
+            return
+        self._gyro_stamp, self._gyro = imu.stamp, float(mount[2, :3] @ imu.angular_velocity)
+        # Without an orientation, a slope cannot be told from braking.
+        if imu.orientation is not None and is_rotation(imu.orientation):
+            gravity = _GRAVITY * rotation_matrix(imu.orientation)[2]
+            ax, ay = mount[:2, :3] @ (imu.acceleration - gravity)
+            self._accelerations.append((float(ax), float(ay)))
+
+    def on_reference(self, odometry: Odometry) -> None:
+        mount = self._mount(odometry.frame)
+        is_usable = (
+            (mount is not None or not odometry.frame)
+            and math.isfinite(sum(odometry.velocity))
+            and odometry.stamp > self._reference_stamp
+            and abs(self.latest.stamp - odometry.stamp) <= self._timeout
+        )
+        if not is_usable:
+            return
+        self._reference_stamp = odometry.stamp
+        since = [reading for reading in self._readings if reading[0] > odometry.stamp]
+        vx, vy, turn = _in_base(odometry.velocity, mount)
+        for _, wheels, losses in since or [(0.0, self._readings[-1][1], (0.0, 0.0, 0.0))]:
+            vx, vy = _coast(vx, wheels[0], losses[0]), _coast(vy, wheels[1], losses[1])
+            turn = _coast(turn, wheels[2], losses[2])
+        self.latest.velocity = vx, vy, turn
+
+    def position_at(self, stamp: float) -> Triple:
+        known = self.latest
+        if stamp < known.stamp:
+            known = self._history[bisect.bisect(self._history, stamp, key=attrgetter("stamp"))]
+        offset = min(max(stamp - known.stamp, -self._timeout), self._timeout)
+        return advance(known.position, known.velocity, offset) if offset else known.position
+
+    def _mount(self, frame: str) -> Floats | None:
+        return self._frames.mount(frame) if frame else None
+
+    def _slowing_felt(self) -> Triple:
+        if self._accelerations:
+            ax, ay = zip(*self._accelerations, strict=True)
+            self._acceleration = sum(ax) / len(ax), sum(ay) / len(ay)
+            self._accelerations.clear()
+        if self._acceleration is None:
+            return self.braking[0], self.braking[1], math.inf
+        vx, vy, turn = self.latest.velocity
+        ahead = -(self._acceleration[0] + turn * vy) * math.copysign(1.0, vx)
+        sideways = -(self._acceleration[1] - turn * vx) * math.copysign(1.0, vy)
+        worst = self._worst_braking
+        return max(ahead, _LEAK * worst[0]), max(sideways, _LEAK * worst[1]), math.inf
