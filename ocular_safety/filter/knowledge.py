@@ -21,6 +21,7 @@ class Knowledge:
     def __init__(self, parameters: Parameters, senses: Senses) -> None:
         self._parameters, self._senses = parameters, senses
         self._worst = Worst.declared(parameters.robot)
+        self.cause = ""  # why the table holds only the fallback
         self.forget()
 
     def forget(self) -> None:
@@ -41,7 +42,7 @@ class Knowledge:
             self._refold(now)
 
     def mode(self, doubt: int) -> tuple[Mode, str]:
-        cause = self._cause or _DOUBTS[doubt]
+        cause = self.cause or _DOUBTS[doubt]
         return "fallback" if cause else "calibrated", cause
 
     def _missing(self, now: float) -> str:
@@ -72,7 +73,7 @@ class Knowledge:
         if not abs(now - context.stamp) <= parameters.context_timeout:
             self._fall_back("the context is stale: the camera, context or dynamics node is silent")
             return
-        self._cause = ""
+        self.cause = ""
         self._expiry = min(
             context.stamp + parameters.context_timeout,
             calibration.stamp + parameters.calibration_timeout,
@@ -81,5 +82,5 @@ class Knowledge:
         self._senses.robot.use_table(table, context, position)
 
     def _fall_back(self, cause: str) -> None:
-        self._cause, self._expiry = cause, math.inf
+        self.cause, self._expiry = cause, math.inf
         self._senses.robot.use_table(self._worst.table(), None, (0.0, 0.0, 0.0))

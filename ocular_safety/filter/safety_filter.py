@@ -14,7 +14,7 @@ from ocular_safety.filter.qp import CorrectionSolver
 from ocular_safety.filter.supervisor import Supervisor
 from ocular_safety.parameters.files import load_parameters
 from ocular_safety.parameters.schema import Parameters
-from ocular_safety.records.decisions import Action, Decision
+from ocular_safety.records.decisions import Action, Decision, Mode
 from ocular_safety.robots.kind import Robot
 from ocular_safety.sensing.senses import Senses
 from ocular_safety.sensing.warm_up import compile_kernels
@@ -108,6 +108,19 @@ class SafetyFilter:
             return self._correct(now, last.command, last.output, objection, may_steer=False)
         return None
 
+    def status(self, time: float) -> Decision:
+        """The decision that stands, or an idle one if no command does."""
+        if self.last is not None:
+            return self.last
+        zero = np.zeros(self.robot.axes)
+        return Decision(time, zero, zero, "idle", "", *self._mode(self.supervisor.fault(time)))
+
+    def stop_path(self) -> Floats:
+        """Where a stop after the last output leads, as [pose][axis] from the robot."""
+        if self.last is None or self._begin(self._now):
+            return np.zeros((1, self.robot.axes))
+        return self.robot.stop_paths(self.last.output)[0]
+
     def advance(self, time: float) -> float:
         """Moves to `time`. A clock that jumps back voids all that was sensed and commanded."""
         now = float(time)
@@ -161,6 +174,8 @@ class SafetyFilter:
         fault: str = "",
     ) -> Decision:
         self.robot.record(now, output)
-        mode, mode_cause = ("fault", fault) if fault else self.knowledge.mode(self.robot.doubt)
-        self.last = Decision(now, command, output, action, cause, mode, mode_cause)
+        self.last = Decision(now, command, output, action, cause, *self._mode(fault))
         return self.last
+
+    def _mode(self, fault: str) -> tuple[Mode, str]:
+        return ("fault", fault) if fault else self.knowledge.mode(self.robot.doubt)

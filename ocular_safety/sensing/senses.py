@@ -46,6 +46,7 @@ class Senses:
         if self._is_current(now, odometry.stamp, self._odometry) and self._is_plausible(
             *odometry.velocity
         ):
+            self.motion.braking = self.robot.braking_at(self.motion.latest)
             self.motion.on_wheels(odometry)
             self._odometry.stamp = self.motion.latest.stamp
 

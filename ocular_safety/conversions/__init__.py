@@ -1,0 +1,1 @@
+"""Between messages and records. Only attributes are used, so rclpy's and a bag's both work."""

@@ -1,0 +1,42 @@
+"""The parts that many messages share."""
+
+import math
+from typing import Any
+
+from ocular_safety.records.sensors import Quaternion, Triple
+
+Message = Any
+
+
+def read_stamp(header: Message) -> float:
+    return float(header.stamp.sec + header.stamp.nanosec * 1e-9)
+
+
+def write_time(time: Message, seconds: float) -> None:
+    time.sec, time.nanosec = divmod(round(seconds * 1e9), 1_000_000_000)
+
+
+def write_header(header: Message, stamp: float, frame: str) -> None:
+    write_time(header.stamp, stamp)
+    header.frame_id = frame
+
+
+def read_vector(vector: Message) -> Triple:
+    return vector.x, vector.y, vector.z
+
+
+def write_vector(vector: Message, values: Triple) -> None:
+    vector.x, vector.y, vector.z = map(float, values)
+
+
+def read_quaternion(quaternion: Message) -> Quaternion:
+    return quaternion.x, quaternion.y, quaternion.z, quaternion.w
+
+
+def write_quaternion(quaternion: Message, values: Quaternion) -> None:
+    quaternion.x, quaternion.y, quaternion.z, quaternion.w = map(float, values)
+
+
+def read_yaw(quaternion: Message) -> float:
+    x, y, z, w = read_quaternion(quaternion)
+    return math.atan2(2.0 * (w * z + x * y), w * w + x * x - y * y - z * z)

@@ -1,0 +1,97 @@
+"""The package's own messages."""
+
+import array
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ocular_safety.arrays import Floats
+from ocular_safety.conversions.common import Message, read_stamp, write_header
+from ocular_safety.errors import InputError
+from ocular_safety.records.decisions import Decision, FilterStatus
+from ocular_safety.records.knowledge import Calibration, CompactModel, Context, Dynamics
+
+_MODEL = ("braking", "lag", "spread", "drift")
+_TREE = {"feature": "i", "split": "d", "left": "i", "right": "i", "thresholds": "d", "counts": "i"}
+_WORDS = ("action", "cause", "mode", "mode_cause")
+
+
+def _flat(values: ArrayLike, code: str = "d") -> "array.array[float]":
+    # rclpy takes an array as it is, but checks a list element by element.
+    return array.array(code, np.asarray(values, code).tobytes())
+
+
+def _shaped(values: ArrayLike, *shape: int) -> Floats:
+    try:
+        return np.array(values).reshape(shape)
+    except ValueError:
+        raise InputError("the message's arrays do not fit its sizes") from None
+
+
+def read_context(message: Message) -> Context:
+    x, y, yaw = map(float, message.grid_pose)
+    return Context(
+        stamp=read_stamp(message.header),
+        frame=message.header.frame_id,
+        bundle=message.bundle,
+        grid_pose=(x, y, yaw),
+        cell_size=message.cell_size,
+        cells=_shaped(message.cells, message.grid_size, message.grid_size).astype(np.uint8),
+        encodings=_shaped(message.encodings, len(message.familiar), -1),
+        familiar=np.array(message.familiar, bool),
+    )
+
+
+def write_context(message: Message, context: Context) -> None:
+    write_header(message.header, context.stamp, context.frame)
+    message.bundle, message.cell_size = context.bundle, context.cell_size
+    message.grid_pose, message.grid_size = np.array(context.grid_pose), len(context.cells)
+    message.cells, message.encodings = _flat(context.cells, "B"), _flat(context.encodings, "f")
+    message.familiar = context.familiar.tolist()
+
+
+def read_dynamics(message: Message) -> Dynamics:
+    speeds = _shaped(message.speeds, -1, message.axes)
+    parts = (_shaped(getattr(message, name), -1, *speeds.shape) for name in _MODEL)
+    return Dynamics(read_context(message.context), message.bundle, CompactModel(speeds, *parts))
+
+
+def write_dynamics(message: Message, dynamics: Dynamics) -> None:
+    write_context(message.context, dynamics.context)
+    message.bundle, message.axes = dynamics.bundle, dynamics.model.speeds.shape[1]
+    for name in ("speeds", *_MODEL):
+        setattr(message, name, _flat(getattr(dynamics.model, name)))
+
+
+def read_calibration(message: Message) -> Calibration:
+    return Calibration(
+        stamp=read_stamp(message.header),
+        bundle=message.bundle,
+        risk=message.risk,
+        top_speeds=_shaped(message.top_speeds, len(message.thresholds), -1),
+        **{name: np.array(getattr(message, name)) for name in _TREE},
+    )
+
+
+def write_calibration(message: Message, calibration: Calibration) -> None:
+    write_header(message.header, calibration.stamp, "")
+    message.bundle, message.risk = calibration.bundle, calibration.risk
+    message.top_speeds = _flat(calibration.top_speeds)
+    for name, code in _TREE.items():
+        setattr(message, name, _flat(getattr(calibration, name), code))
+
+
+def read_status(message: Message) -> FilterStatus:
+    command, output = np.array(message.command), np.array(message.output)
+    words = (getattr(message, name) for name in _WORDS)
+    decision = Decision(read_stamp(message.header), command, output, *words)
+    return FilterStatus(decision, message.header.frame_id, _shaped(message.stop_path, -1, len(output)))
+
+
+def write_status(message: Message, status: FilterStatus) -> None:
+    decision = status.decision
+    write_header(message.header, decision.stamp, status.frame)
+    for name in _WORDS:
+        setattr(message, name, getattr(decision, name))
+    message.command, message.output = _flat(decision.command), _flat(decision.output)
+    message.stop_path = _flat(status.stop_path)

@@ -1,0 +1,44 @@
+"""Which function converts which type of message."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from ocular_safety.conversions import knowledge, motion, perception
+from ocular_safety.conversions.common import Message, write_time
+
+Reader = Callable[[Message], Any]
+Writer = Callable[[Message, Any], None]
+
+_TRANSFORMS = "tf2_msgs/msg/TFMessage"
+_PAIRS: dict[str, tuple[Reader, Writer]] = {
+    "geometry_msgs/msg/Twist": (motion.read_twist, motion.write_twist),
+    "geometry_msgs/msg/TwistStamped": (motion.read_stamped_twist, motion.write_stamped_twist),
+    "nav_msgs/msg/Odometry": (motion.read_odometry, motion.write_odometry),
+    "sensor_msgs/msg/Imu": (motion.read_imu, motion.write_imu),
+    "sensor_msgs/msg/LaserScan": (perception.read_scan, perception.write_scan),
+    "sensor_msgs/msg/Image": (perception.read_image, perception.write_image),
+    "sensor_msgs/msg/CameraInfo": (perception.read_camera_info, perception.write_camera_info),
+    "ocular_safety/msg/Context": (knowledge.read_context, knowledge.write_context),
+    "ocular_safety/msg/Dynamics": (knowledge.read_dynamics, knowledge.write_dynamics),
+    "ocular_safety/msg/Calibration": (knowledge.read_calibration, knowledge.write_calibration),
+    "ocular_safety/msg/FilterStatus": (knowledge.read_status, knowledge.write_status),
+    "std_msgs/msg/UInt32": (
+        lambda message: message.data,
+        lambda message, count: setattr(message, "data", count),
+    ),
+}
+
+
+def reader(message_type: str) -> Reader:
+    return motion.read_transforms if message_type == _TRANSFORMS else _PAIRS[message_type][0]
+
+
+def writer(message_type: str, message_class: Callable[[str], type]) -> Writer:
+    """A function that fills in a message. `message_class` finds the types of nested ones."""
+    if message_type == _TRANSFORMS:
+        new_link = message_class("geometry_msgs/msg/TransformStamped")
+        return functools.partial(motion.write_transforms, new_link=new_link)
+    if message_type == "rosgraph_msgs/msg/Clock":
+        return lambda message, seconds: write_time(message.clock, seconds)
+    return _PAIRS[message_type][1]

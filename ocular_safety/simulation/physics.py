@@ -1,0 +1,127 @@
+"""The robot's body in PyBullet. Skids come from the contact between wheel and floor."""
+
+import math
+
+import numpy as np
+import pybullet
+
+from ocular_safety.records.sensors import Quaternion, Triple
+from ocular_safety.resources import resource
+from ocular_safety.robots.planar.poses import compose
+from ocular_safety.simulation.world import FLOORS, Box, World
+
+GRAVITY = 9.81
+_STEP = 0.005  # s
+_WHEELS = (0.13, 0.17), (-0.13, 0.17), (0.13, -0.17), (-0.13, -0.17)  # m, as in the URDF
+_WHEEL_RADIUS = 0.07  # m
+_TRACK = 0.5  # m; wider than the wheels stand, as on any skid-steer robot
+_MOTOR_LAG = 0.03  # s
+_MOTOR_TORQUE = 8.0  # N m
+_WALL_HEIGHT = 0.6  # m
+
+
+class Physics:
+    def __init__(self, world: World, random: np.random.Generator, gui: bool = False) -> None:
+        self.client = client = pybullet.connect(pybullet.GUI if gui else pybullet.DIRECT)
+        if client < 0:
+            raise OSError("PyBullet could not start; its window needs a display")
+        pybullet.setGravity(0.0, 0.0, -GRAVITY, physicsClientId=client)
+        pybullet.setPhysicsEngineParameter(
+            fixedTimeStep=_STEP, deterministicOverlappingPairs=1, physicsClientId=client
+        )
+        ground = self._add_box((-100.0, 100.0, -100.0, 100.0), (-1.0, 0.0), "#555555", solid=True)
+        pybullet.changeDynamics(ground, -1, lateralFriction=1.0, physicsClientId=client)
+        self.labels = {
+            self._add_box(patch.box, (0.0, 0.002), FLOORS[patch.floor].colour, solid=False):
+            FLOORS[patch.floor].label
+            for patch in world.patches
+        }
+        self._patches = [
+            (patch.box, random.uniform(*FLOORS[patch.floor].friction)) for patch in world.patches
+        ]
+        self._walls = {
+            self._add_box(box, (0.0, _WALL_HEIGHT), "#777777", solid=True) for box in world.walls
+        }
+        self._robot = pybullet.loadURDF(
+            str(resource("sim/robot.urdf")),
+            (*world.start[:2], 0.0),
+            pybullet.getQuaternionFromEuler((0.0, 0.0, world.start[2])),
+            flags=pybullet.URDF_USE_INERTIA_FROM_FILE,
+            physicsClientId=client,
+        )
+        pybullet.changeDynamics(
+            self._robot, -1, linearDamping=0.0, angularDamping=0.0, physicsClientId=client
+        )
+        if gui:
+            middle = (*np.add(world.start[:2], world.goal) / 2.0, 0.0)
+            pybullet.resetDebugVisualizerCamera(6.0, 0.0, -50.0, middle, physicsClientId=client)
+        self._frictions = [0.0] * len(_WHEELS)
+        self._left = self._right = 0.0  # what the motors aim for, m/s
+        self._read_state()
+
+    def close(self) -> None:
+        pybullet.disconnect(self.client)
+
+    def drive(self, speed: float, turn: float, duration: float) -> None:
+        self._set_frictions()
+        share = 1.0 - math.exp(-duration / _MOTOR_LAG)
+        self._left += share * (speed - turn * _TRACK / 2.0 - self._left)
+        self._right += share * (speed + turn * _TRACK / 2.0 - self._right)
+        left, right = self._left / _WHEEL_RADIUS, self._right / _WHEEL_RADIUS
+        pybullet.setJointMotorControlArray(
+            self._robot,
+            range(4),
+            pybullet.VELOCITY_CONTROL,
+            targetVelocities=(left, left, right, right),
+            forces=[_MOTOR_TORQUE] * 4,
+            physicsClientId=self.client,
+        )
+        for _ in range(round(duration / _STEP)):
+            pybullet.stepSimulation(self.client)
+        self._read_state()
+
+    def wheel_velocity(self) -> Triple:
+        """What the encoders make of the robot's motion."""
+        states = pybullet.getJointStates(self._robot, range(4), physicsClientId=self.client)
+        left, right = ((states[i][1] + states[i + 1][1]) / 2.0 * _WHEEL_RADIUS for i in (0, 2))
+        return (left + right) / 2.0, 0.0, (right - left) / _TRACK
+
+    def touches_wall(self) -> bool:
+        contacts = pybullet.getContactPoints(self._robot, physicsClientId=self.client)
+        return any(contact[2] in self._walls and contact[8] <= 1e-4 for contact in contacts)
+
+    def _read_state(self) -> None:
+        centre, orientation = pybullet.getBasePositionAndOrientation(self._robot, self.client)
+        linear, angular = pybullet.getBaseVelocity(self._robot, self.client)
+        yaw = pybullet.getEulerFromQuaternion(orientation)[2]
+        self.pose: Triple = centre[0], centre[1], yaw
+        self.orientation: Quaternion = orientation
+        self.world_velocity: Triple = linear
+        self.velocity: Triple = (*compose((0.0, 0.0, -yaw), linear)[:2], angular[2])
+
+    def _set_frictions(self) -> None:
+        # One floor with friction set wheel by wheel has no seams for a wheel to trip on.
+        for wheel, place in enumerate(_WHEELS):
+            x, y, _ = compose(self.pose, (*place, 0.0))
+            friction = next(
+                (mu for box, mu in self._patches if box[0] <= x < box[1] and box[2] <= y < box[3]),
+                self._patches[-1][1],
+            )
+            if friction != self._frictions[wheel]:
+                self._frictions[wheel] = friction
+                pybullet.changeDynamics(
+                    self._robot, wheel, lateralFriction=friction, physicsClientId=self.client
+                )
+
+    def _add_box(self, box: Box, heights: tuple[float, float], colour: str, solid: bool) -> int:
+        spans = np.array([box[:2], box[2:], heights])
+        shape = {"halfExtents": np.ptp(spans, axis=1) / 2.0, "physicsClientId": self.client}
+        rgba = [*(channel / 255.0 for channel in bytes.fromhex(colour[1:])), 1.0]
+        body: int = pybullet.createMultiBody(
+            0.0,
+            pybullet.createCollisionShape(pybullet.GEOM_BOX, **shape) if solid else -1,
+            pybullet.createVisualShape(pybullet.GEOM_BOX, rgbaColor=rgba, **shape),
+            spans.mean(axis=1),
+            physicsClientId=self.client,
+        )
+        return body

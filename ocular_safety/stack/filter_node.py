@@ -1,0 +1,73 @@
+"""The fast node."""
+
+import functools
+import math
+
+import numpy as np
+
+from ocular_safety.filter.safety_filter import SafetyFilter
+from ocular_safety.parameters.schema import Parameters
+from ocular_safety.records.decisions import Decision, FilterStatus
+from ocular_safety.records.knowledge import Calibration, Dynamics
+from ocular_safety.records.sensors import Command, Odometry, Scan
+from ocular_safety.stack.component import Component
+from ocular_safety.stack.motion_inputs import motion_inputs
+from ocular_safety.stack.ports import CALIBRATION, DYNAMICS, STATUS, Ports
+
+_STATUS_PERIOD = 0.1  # s, unless the action or the mode changes
+
+
+class FilterNode(Component):
+    period = 0.01
+
+    def __init__(self, parameters: Parameters) -> None:
+        self.filter = SafetyFilter(parameters)
+        self._ports = ports = Ports(parameters)
+        self._frame = parameters.base_frame_id
+        self._told_at = -math.inf
+        self._told: tuple[str, ...] = ()
+        senses = self.filter.senses
+        super().__init__(
+            [
+                (ports.odometry, self._on_odometry),
+                *((port, functools.partial(self._on_scan, name)) for name, port in ports.sources.items()),
+                *motion_inputs(ports, senses.frames, senses.motion),
+                (DYNAMICS, self._on_dynamics),
+                (CALIBRATION, self._on_calibration),
+                (ports.command_in, self._on_command),
+            ],
+            [ports.command_out, STATUS],
+        )
+
+    def tick(self, now: float) -> None:
+        if decision := self.filter.recheck(now):
+            self._answer(decision)
+        # The status waits for the timer, so that it never delays a command.
+        decision = self.filter.status(now)
+        told = decision.action, decision.mode
+        if told != self._told or not 0.0 <= now - self._told_at < _STATUS_PERIOD - 1e-6:
+            self._told, self._told_at = told, now
+            self.send(STATUS, FilterStatus(decision, self._frame, self.filter.stop_path()))
+            self.note(decision.mode_cause if decision.mode == "fault" else self.filter.knowledge.cause)
+
+    def close(self, now: float) -> None:
+        if self.filter.last is not None:
+            self.send(self._ports.command_out, Command(now, np.zeros(self.filter.robot.axes), self._frame))
+
+    def _on_command(self, now: float, command: Command) -> None:
+        self._answer(self.filter.step(now, command.velocity, stamp=command.stamp or None))
+
+    def _answer(self, decision: Decision) -> None:
+        self.send(self._ports.command_out, Command(decision.stamp, decision.output, self._frame))
+
+    def _on_odometry(self, now: float, odometry: Odometry) -> None:
+        self.filter.senses.on_odometry(self.filter.advance(now), odometry)
+
+    def _on_scan(self, source: str, now: float, scan: Scan) -> None:
+        self.filter.senses.on_scan(self.filter.advance(now), source, scan)
+
+    def _on_dynamics(self, now: float, dynamics: Dynamics) -> None:
+        self.filter.knowledge.on_dynamics(self.filter.advance(now), dynamics)
+
+    def _on_calibration(self, now: float, calibration: Calibration) -> None:
+        self.filter.knowledge.on_calibration(self.filter.advance(now), calibration)

@@ -1,0 +1,60 @@
+"""Runs components in one process, on a clock that the caller advances."""
+
+import math
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from typing import Any
+
+from ocular_safety.stack.component import Component, Handler, Port
+
+_ROUNDING = 1e-6  # s
+
+
+class Lockstep:
+    def __init__(self, components: Iterable[Component], start: float = 0.0) -> None:
+        self.now = self._start = start
+        self._handlers: dict[str, list[Handler]] = defaultdict(list)
+        self._queue: deque[tuple[str, Any]] = deque()
+        self._ticks: dict[Component, int] = {}
+        for component in components:
+            component.send = self._enqueue
+            for port, handler in component.inputs:
+                self.listen(port, handler)
+            if component.period:
+                self._ticks[component] = 0
+
+    def listen(self, port: Port, handler: Handler) -> None:
+        self._handlers[port.topic].append(handler)
+
+    def remove(self, component: Component) -> None:
+        """As if its process had been killed."""
+        self._ticks.pop(component, None)
+        for port, handler in component.inputs:
+            self._handlers[port.topic].remove(handler)
+
+    def publish(self, port: Port, record: Any) -> None:
+        self._enqueue(port, record)
+        self._deliver()
+
+    def run_until(self, time: float) -> None:
+        while self._ticks:
+            component = min(self._ticks, key=self._due)
+            if self._due(component) > time + _ROUNDING:
+                break
+            self.now = max(self.now, self._due(component))
+            self._ticks[component] += 1
+            component.tick(self.now)
+            self._deliver()
+        self.now = max(self.now, time)
+
+    def _due(self, component: Component) -> float:
+        return self._start + (self._ticks[component] + 1) * (component.period or math.inf)
+
+    def _enqueue(self, port: Port, record: Any) -> None:
+        self._queue.append((port.topic, record))
+
+    def _deliver(self) -> None:
+        while self._queue:
+            topic, record = self._queue.popleft()
+            for handler in self._handlers[topic]:
+                handler(self.now, record)

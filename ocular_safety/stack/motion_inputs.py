@@ -1,0 +1,17 @@
+"""The inputs of a motion estimator other than the wheels, which two nodes share."""
+
+from ocular_safety.sensing.frames import Frames
+from ocular_safety.sensing.motion import MotionEstimator
+from ocular_safety.stack.component import Handler, Port
+from ocular_safety.stack.ports import Ports
+
+
+def motion_inputs(
+    ports: Ports, frames: Frames, estimator: MotionEstimator
+) -> list[tuple[Port, Handler]]:
+    return [
+        (ports.tf, lambda now, transforms: frames.update(transforms)),
+        (ports.tf_static, lambda now, transforms: frames.update(transforms)),
+        (ports.imu, lambda now, imu: estimator.on_imu(imu)),
+        (ports.reference, lambda now, odometry: estimator.on_reference(odometry)),
+    ]

@@ -1,0 +1,29 @@
+"""The one list of nodes, for `up`, the launch files and lockstep alike."""
+
+import pkgutil
+
+from ocular_safety.parameters.files import FILTER_NODE
+from ocular_safety.parameters.schema import Parameters
+from ocular_safety.stack.component import Component
+
+# By name, so that the fast node never imports what only the others use.
+NODES = {
+    FILTER_NODE: "ocular_safety.stack.filter_node:FilterNode",
+    "safety_context": "ocular_safety.stack.context_node:ContextNode",
+    "safety_dynamics": "ocular_safety.stack.dynamics_node:DynamicsNode",
+    "safety_calibration": "ocular_safety.stack.calibration_node:CalibrationNode",
+}
+
+
+def node_names(parameters: Parameters) -> list[str]:
+    """Without a bundle the slow nodes have nothing to say."""
+    return list(NODES) if parameters.bundle else [FILTER_NODE]
+
+
+def build(name: str, parameters: Parameters) -> Component:
+    component: Component = pkgutil.resolve_name(NODES[name])(parameters)
+    return component
+
+
+def build_all(parameters: Parameters) -> list[Component]:
+    return [build(name, parameters) for name in node_names(parameters)]

@@ -1,0 +1,35 @@
+"""Every topic of the stack."""
+
+from ocular_safety.parameters.schema import Parameters
+from ocular_safety.stack.component import Port
+
+CONTEXT = Port("safety_filter/context", "ocular_safety/msg/Context", "newest")
+DYNAMICS = Port("safety_filter/dynamics", "ocular_safety/msg/Dynamics", "newest")
+CALIBRATION = Port("safety_filter/calibration", "ocular_safety/msg/Calibration", "latched")
+STATUS = Port("safety_filter/status", "ocular_safety/msg/FilterStatus")
+
+ODOMETRY = "nav_msgs/msg/Odometry"
+_COMMANDS = {False: "geometry_msgs/msg/Twist", True: "geometry_msgs/msg/TwistStamped"}
+
+
+class Ports:
+    """The topics that parameters name. An unused one has an empty name."""
+
+    def __init__(self, parameters: Parameters) -> None:
+        stamped_in, stamped_out = parameters.cmd_vel_in_stamped, parameters.cmd_vel_out_stamped
+        self.command_in = Port(parameters.cmd_vel_in_topic, _COMMANDS[stamped_in], "newest")
+        self.command_out = Port(parameters.cmd_vel_out_topic, _COMMANDS[stamped_out])
+        self.odometry = Port(parameters.odom_topic, ODOMETRY)
+        self.reference = Port(parameters.reference_odom_topic, ODOMETRY)
+        self.imu = Port(parameters.imu_topic, "sensor_msgs/msg/Imu")
+        self.tf = Port(parameters.tf_topic, "tf2_msgs/msg/TFMessage")
+        self.tf_static = Port(parameters.tf_static_topic, "tf2_msgs/msg/TFMessage", "latched")
+        self.sources = {
+            name: Port(source.topic, "sensor_msgs/msg/LaserScan", "newest")
+            for name, source in parameters.sources.items()
+        }
+        camera = parameters.camera
+        self.image = Port(camera.topic, "sensor_msgs/msg/Image", "newest")
+        self.camera_info = Port(
+            camera.topic and camera.info_topic, "sensor_msgs/msg/CameraInfo", "newest"
+        )
