@@ -6,6 +6,7 @@ import numpy as np
 
 from ocular_safety.arrays import Floats, Integers
 from ocular_safety.errors import InputError
+from ocular_safety.jit import kernel
 
 LEAF = -1
 
@@ -42,9 +43,17 @@ class Partition:
         """The leaf of each row of `features`."""
         if self.feature.max() >= features.shape[1]:
             raise InputError(f"the partition needs more than {features.shape[1]} features")
-        node = np.zeros(len(features), dtype=np.intp)
-        while (rows := np.flatnonzero(self.feature[node] != LEAF)).size:
-            at = node[rows]
-            goes_left = features[rows, self.feature[at]] <= self.split[at]
-            node[rows] = np.where(goes_left, self.left[at], self.right[at])
-        return self.left[node]
+        return _descend(self.feature, self.split, self.left, self.right, features)
+
+
+@kernel
+def _descend(
+    feature: Integers, split: Floats, left: Integers, right: Integers, features: Floats
+) -> Integers:
+    leaves = np.empty(len(features), dtype=left.dtype)
+    for row in range(len(features)):
+        node = 0
+        while feature[node] != LEAF:
+            node = left[node] if features[row, feature[node]] <= split[node] else right[node]
+        leaves[row] = left[node]
+    return leaves

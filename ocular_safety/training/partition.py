@@ -7,9 +7,19 @@ from ocular_safety.arrays import Floats
 from ocular_safety.conformal.partition import LEAF, Partition
 
 
-def fit_partition(features: Floats, scores: Floats, min_leaf_samples: int) -> Partition:
-    """Regresses scores on features. The thresholds must come from other samples than these."""
-    regressor = DecisionTreeRegressor(min_samples_leaf=min_leaf_samples, random_state=0)
+def fit_partition(
+    features: Floats, scores: Floats, min_leaf_samples: int, pruning: float = 0.0
+) -> Partition:
+    """Regresses scores on features. The thresholds must come from other samples than these.
+
+    A split is kept only if it lowers the summed squared error by `pruning` times the variance of
+    the scores. Splits of pure noise seldom reach 15.
+    """
+    regressor = DecisionTreeRegressor(
+        min_samples_leaf=min_leaf_samples,
+        ccp_alpha=pruning * float(np.var(scores)) / len(scores),
+        random_state=0,
+    )
     tree = regressor.fit(features, scores).tree_
     is_leaf = tree.children_left < 0
     return Partition(

@@ -1,0 +1,1 @@
+"""Planners that use calibrated uncertainty."""

@@ -1,0 +1,76 @@
+"""The cost of reaching a goal among obstacles, for a state that begins (x, y, vx, vy)."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.ndimage import distance_transform_edt
+
+from ocular_safety.arrays import Floats, Integers
+from ocular_safety.conformal.checks import finite_array
+from ocular_safety.errors import InputError
+
+
+class ClearanceField:
+    """The distance (m) to the nearest obstacle point, looked up in a square around `centre`.
+
+    It never overstates the distance to a point in the square. Outside the square it is zero.
+    """
+
+    def __init__(
+        self, points: ArrayLike, centre: ArrayLike, reach: float, cell_size: float = 0.03
+    ) -> None:
+        if not 0 < cell_size < reach < math.inf:
+            raise InputError("a clearance field needs a cell size, and a reach beyond it")
+        self._cell_size = cell_size
+        # One more cell on every side stands for everything outside.
+        self._side = math.ceil(2 * reach / cell_size) + 2
+        self._corner = finite_array("the centre", centre, (2,)) - reach - cell_size
+        free = np.ones(self._side**2, dtype=bool)
+        free[self._cells(finite_array("obstacle points", points, (None, 2)))] = False
+        inside = free.reshape(self._side, self._side)[1:-1, 1:-1]
+        cells = np.full(inside.shape, math.inf) if inside.all() else distance_transform_edt(inside)
+        # A point and a position may each lie half a diagonal from the centre of their cell.
+        self._distances = np.pad(np.maximum(cells - math.sqrt(2), 0.0) * cell_size, 1).ravel()
+
+    def __call__(self, positions: Floats) -> Floats:
+        distances: Floats = self._distances[self._cells(positions)]
+        return distances
+
+    def _cells(self, positions: Floats) -> Integers:
+        along_x, along_y = (
+            np.clip((positions[..., axis] - start) / self._cell_size, 0, self._side - 1)
+            for axis, start in enumerate(self._corner)
+        )
+        cells: Integers = along_x.astype(np.intp) * self._side
+        return cells + along_y.astype(np.intp)
+
+
+@dataclass(frozen=True)
+class PlanarCost:
+    """The mean over the horizon of the distance to the goal, collisions and excess speed.
+
+    A step collides if the disc around its prediction region, grown by the robot's radius, holds
+    an obstacle. So does every step after it, since no plan leads through a wall.
+    """
+
+    goal: tuple[float, float]  # m
+    clearance: ClearanceField
+    region_radius: float  # standard deviations; see `LinearGaussian.region_radius`
+    max_speed: float  # m/s
+    robot_radius: float = 0.0  # m
+    collision_weight: float = 5.0  # m
+    speeding_weight: float = 20.0  # s
+
+    def __call__(self, means: Floats, covariances: Floats) -> Floats:
+        xx, xy, yy = covariances[..., 0, 0], covariances[..., 0, 1], covariances[..., 1, 1]
+        widest_variance = (xx + yy) / 2 + np.sqrt(((xx - yy) / 2) ** 2 + xy**2)
+        needed = self.robot_radius + self.region_radius * np.sqrt(widest_variance)
+        collided = np.logical_or.accumulate(self.clearance(means) <= needed, axis=0)
+        x, y, vx, vy = (means[..., axis] for axis in range(4))
+        to_goal = np.sqrt((x - self.goal[0]) ** 2 + (y - self.goal[1]) ** 2)
+        speeding = np.maximum(np.sqrt(vx**2 + vy**2) - self.max_speed, 0.0)
+        steps = to_goal + self.collision_weight * collided + self.speeding_weight * speeding
+        costs: Floats = steps.mean(axis=0)
+        return costs

@@ -1,0 +1,1 @@
+"""What the sensors say about the ground, obstacles and motion."""

@@ -1,0 +1,1 @@
+"""Simulated robots and sensors. Only this package imports PyBullet."""

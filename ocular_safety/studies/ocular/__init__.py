@@ -1,0 +1,1 @@
+"""The experiments of OCULAR (Marques and Berenson, arXiv 2605.13028)."""
