@@ -2,6 +2,7 @@ PYTHON ?= python3
 
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+QUICK := -O1 -g0 -DNDEBUG
 # Folders too, so that a deleted message counts as a change.
 BUILD_FILES := CMakeLists.txt constraints.txt package.xml pyproject.toml setup.py \
 	$(shell find cmake msg)
@@ -14,9 +15,9 @@ endif
 .PHONY: setup demo test lint bundle
 .NOTPARALLEL:
 
-setup: .venv/.all-installed
+setup: .venv/.all-installed .venv/.checked
 
-demo: .venv/.demo-installed
+demo: .venv/.checked
 	$(BIN)/ocular-safety demo
 
 test: setup
@@ -26,7 +27,7 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 bundle: setup
 	$(BIN)/ocular-safety rebuild-bundle sim/demo.bundle
@@ -36,11 +37,24 @@ bundle: setup
 	$(PYTHON) -m venv .venv
 	@touch $@
 
+# PyBullet has no wheel after Python 3.11. These flags shorten its build, and without isolation it
+# finds NumPy, so that it returns images as arrays, as its wheels do.
+.venv/.pybullet-installed: .venv/.created
+	$(INSTALL) numpy setuptools
+	@echo "Installing PyBullet. On Python 3.12 or later it compiles for a few minutes."
+	CFLAGS='$(QUICK)' CXXFLAGS='$(QUICK)' $(INSTALL) --no-build-isolation pybullet
+	@touch $@
+
 # The demo does without JAX and the development tools.
-.venv/.demo-installed: .venv/.created $(BUILD_FILES)
+.venv/.demo-installed: $(BUILD_FILES) | .venv/.pybullet-installed
 	$(INSTALL) --editable '.[demo]'
 	@touch $@
 
-.venv/.all-installed: .venv/.created $(BUILD_FILES)
+.venv/.all-installed: $(BUILD_FILES) | .venv/.pybullet-installed
 	$(INSTALL) --editable '.[demo,dev,bench]'
 	@touch .venv/.demo-installed $@
+
+# Also compiles the numba kernels into their cache.
+.venv/.checked: .venv/.demo-installed
+	$(BIN)/ocular-safety check config/robot.yaml >/dev/null
+	@touch $@
