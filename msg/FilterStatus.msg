@@ -9,4 +9,4 @@ string cause           # why the command was changed
 
 float64[] command      # as received, one entry an axis
 float64[] output       # as sent
-float64[] stop_path    # [pose][axis]: where a stop after this output leads, from the robot's pose
+float64[] envelope     # [pose][axis] from the robot; the footprint sweeps the envelope along them

@@ -8,8 +8,12 @@ from ocular_safety.records.sensors import Quaternion, Triple
 Message = Any
 
 
+def read_time(time: Message) -> float:
+    return float(time.sec + time.nanosec * 1e-9)
+
+
 def read_stamp(header: Message) -> float:
-    return float(header.stamp.sec + header.stamp.nanosec * 1e-9)
+    return read_time(header.stamp)
 
 
 def write_time(time: Message, seconds: float) -> None:

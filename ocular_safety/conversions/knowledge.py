@@ -85,7 +85,9 @@ def read_status(message: Message) -> FilterStatus:
     command, output = np.array(message.command), np.array(message.output)
     words = (getattr(message, name) for name in _WORDS)
     decision = Decision(read_stamp(message.header), command, output, *words)
-    return FilterStatus(decision, message.header.frame_id, _shaped(message.stop_path, -1, len(output)))
+    return FilterStatus(
+        decision, message.header.frame_id, _shaped(message.envelope, -1, len(output))
+    )
 
 
 def write_status(message: Message, status: FilterStatus) -> None:
@@ -94,4 +96,4 @@ def write_status(message: Message, status: FilterStatus) -> None:
     for name in _WORDS:
         setattr(message, name, getattr(decision, name))
     message.command, message.output = _flat(decision.command), _flat(decision.output)
-    message.stop_path = _flat(status.stop_path)
+    message.envelope = _flat(status.envelope)

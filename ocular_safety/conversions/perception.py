@@ -48,13 +48,17 @@ def read_image(message: Message) -> Image:
     code, channels = _ENCODINGS[message.encoding]
     pixel = np.dtype((">" if message.is_bigendian else "<") + code)
     height, width, step = message.height, message.width, message.step
-    if not 0 < width * channels * pixel.itemsize <= step or not 0 < height * step <= len(message.data):
+    if not 0 < width * channels * pixel.itemsize <= step or not 0 < height * step <= len(
+        message.data
+    ):
         raise InputError(f"the image's data does not hold {width}x{height} pixels")
     strides = step, channels * pixel.itemsize, pixel.itemsize
     pixels = np.ndarray((height, width, channels), pixel, message.data, strides=strides)
     colours = [2, 1, 0] if message.encoding.startswith("bgr") else slice(3)
     chosen = pixels[..., 0] if channels == 1 else pixels[..., colours]
-    return Image(read_stamp(message.header), message.header.frame_id, chosen.astype(code, copy=False))
+    return Image(
+        read_stamp(message.header), message.header.frame_id, chosen.astype(code, copy=False)
+    )
 
 
 def write_image(message: Message, image: Image) -> None:
@@ -70,7 +74,9 @@ def write_image(message: Message, image: Image) -> None:
 def read_camera_info(message: Message) -> CameraInfo:
     fx, _, cx, _, fy, cy, *_ = map(float, message.k)
     header = message.header
-    return CameraInfo(read_stamp(header), header.frame_id, message.width, message.height, fx, fy, cx, cy)
+    return CameraInfo(
+        read_stamp(header), header.frame_id, message.width, message.height, fx, fy, cx, cy
+    )
 
 
 def write_camera_info(message: Message, info: CameraInfo) -> None:

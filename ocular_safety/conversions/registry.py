@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ocular_safety.conversions import knowledge, motion, perception
-from ocular_safety.conversions.common import Message, write_time
+from ocular_safety.conversions.common import Message, read_time, write_time
 
 Reader = Callable[[Message], Any]
 Writer = Callable[[Message, Any], None]
@@ -23,6 +23,10 @@ _PAIRS: dict[str, tuple[Reader, Writer]] = {
     "ocular_safety/msg/Dynamics": (knowledge.read_dynamics, knowledge.write_dynamics),
     "ocular_safety/msg/Calibration": (knowledge.read_calibration, knowledge.write_calibration),
     "ocular_safety/msg/FilterStatus": (knowledge.read_status, knowledge.write_status),
+    "rosgraph_msgs/msg/Clock": (
+        lambda message: read_time(message.clock),
+        lambda message, seconds: write_time(message.clock, seconds),
+    ),
     "std_msgs/msg/UInt32": (
         lambda message: message.data,
         lambda message, count: setattr(message, "data", count),
@@ -39,6 +43,4 @@ def writer(message_type: str, message_class: Callable[[str], type]) -> Writer:
     if message_type == _TRANSFORMS:
         new_link = message_class("geometry_msgs/msg/TransformStamped")
         return functools.partial(motion.write_transforms, new_link=new_link)
-    if message_type == "rosgraph_msgs/msg/Clock":
-        return lambda message, seconds: write_time(message.clock, seconds)
     return _PAIRS[message_type][1]

@@ -35,7 +35,7 @@ class CorrectionSolver:
             max_iter=max_iterations,
         )
         # The Python wrapper's bookkeeping takes three times as long as the solve.
-        self._osqp = solver._solver  # noqa: SLF001
+        self._osqp = solver._solver
 
     def solve(self) -> Floats | None:
         """The solution for what the problem's arrays hold now, or None if none was found."""

@@ -115,11 +115,12 @@ class SafetyFilter:
         zero = np.zeros(self.robot.axes)
         return Decision(time, zero, zero, "idle", "", *self._mode(self.supervisor.fault(time)))
 
-    def stop_path(self) -> Floats:
-        """Where a stop after the last output leads, as [pose][axis] from the robot."""
+    def envelope(self) -> Floats:
+        """[pose][axis] from the robot: out and back along each way to stop from the last output."""
         if self.last is None or self._begin(self._now):
             return np.zeros((1, self.robot.axes))
-        return self.robot.stop_paths(self.last.output)[0]
+        paths = self.robot.stop_paths(self.last.output)
+        return np.concatenate([part for path in paths for part in (path, path[-2::-1])])
 
     def advance(self, time: float) -> float:
         """Moves to `time`. A clock that jumps back voids all that was sensed and commanded."""
@@ -127,14 +128,23 @@ class SafetyFilter:
         if not math.isfinite(now):
             raise InputError(f"time needs a finite number of seconds, not {now}")
         if now < self._now - _CLOCK_JITTER:
-            self.senses.forget()
-            self.knowledge.forget()
+            self._forget()
             self._commanded_at = now - self.parameters.command_timeout - 1e-6
         elif now < self._now:
             return self._now
         self._now = now
         self.knowledge.expire(now)
         return now
+
+    def reset(self) -> None:
+        """Starts afresh, as for a new episode. Sensor mounts are kept."""
+        self._forget()
+        self.last = None
+        self._now = self._checked_at = -math.inf
+
+    def _forget(self) -> None:
+        self.senses.forget()
+        self.knowledge.forget()
 
     def _begin(self, now: float) -> str:
         if fault := self.supervisor.fault(now):

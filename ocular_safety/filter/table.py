@@ -57,7 +57,7 @@ def fold(
     )
     if not partition.leaf_count == len(calibration.thresholds) == len(calibration.top_speeds):
         raise InputError("the calibration needs one threshold for each leaf")
-    features = entry_features(model, context.encodings)
+    features = entry_features(model.speeds, context.encodings)
     shape = model.braking.shape
     leaves = partition.leaves(features.reshape(-1, features.shape[-1])).reshape(shape)
     thresholds = calibration.thresholds[leaves]
@@ -66,19 +66,18 @@ def fold(
     doubt = np.where(np.isfinite(thresholds) & is_scored, Doubt.NONE, Doubt.FEW_STOPS)
     doubt[~context.familiar] = Doubt.UNFAMILIAR
     known = doubt == Doubt.NONE
-    thresholds = np.where(known, thresholds, 0.0)
+    thresholds = np.where(np.isfinite(thresholds) & is_scored, thresholds, 0.0)
     stretch = 1.0 + thresholds * model.spread
     braking = model.braking / stretch
     lag = np.maximum(model.lag * stretch, robot.latency)
     drift = thresholds * model.drift
 
     declared = Worst.declared(robot)
-    # Only lengthening needs no calibration, so familiar ground counts here however thin its data.
-    counts = np.broadcast_to(context.familiar[:, None, None], shape)
+    # Lengthening needs no calibration, so every entry counts here, however thin its data.
     worst = Worst(
-        np.minimum(declared.braking, braking.min(axis=(0, 1), where=counts, initial=np.inf)),
-        np.maximum(declared.lag, lag.max(axis=(0, 1), where=counts, initial=0.0)),
-        drift.max(axis=(0, 1), initial=0.0),
+        np.minimum(declared.braking, braking.min(axis=(0, 1))),
+        np.maximum(declared.lag, lag.max(axis=(0, 1))),
+        drift.max(axis=(0, 1)),
     )
     if worst.lag.max() > _MAX_LAG:
         raise InputError(f"the calibrated lag is over {_MAX_LAG:g} s")
@@ -104,7 +103,7 @@ def _check(dynamics: Dynamics, calibration: Calibration, axes: int) -> None:
     shape = len(context.familiar), len(model.speeds), axes
     parts = model.braking, model.lag, model.spread, model.drift
     if not (
-        shape[0] == len(context.encodings) <= MAX_STRETCHES
+        1 <= shape[0] == len(context.encodings) <= MAX_STRETCHES
         and 1 <= shape[1] <= MAX_SPEEDS
         and model.speeds.shape == shape[1:]
         and all(part.shape == shape for part in parts)

@@ -13,6 +13,7 @@ from ocular_safety.parameters.validation import validate
 from ocular_safety.parameters.yaml_files import read_yaml
 
 FILTER_NODE = "safety_filter"
+_PATHS = "bundle", "camera.segmentation_model"
 _SECTION = "ros__parameters"
 
 
@@ -26,10 +27,11 @@ def load_parameters(
     values: dict[str, Any] = {}
     for section in _select(dict(_sections(read_yaml(file))), namespace, file):
         values |= flatten(section)
-    if isinstance(values.get("bundle"), str) and values["bundle"]:
-        values["bundle"] = os.path.normpath(
-            file.absolute().parent / Path(values["bundle"]).expanduser()
-        )
+    for name in _PATHS:
+        if isinstance(values.get(name), str) and values[name]:
+            values[name] = os.path.normpath(
+                file.absolute().parent / Path(values[name]).expanduser()
+            )
     try:
         return validate({**values, **(overrides or {})})
     except InputError as error:

@@ -76,8 +76,25 @@ class SourceParameters(Group):
 
 
 class CameraParameters(Group):
-    topic: OptionalTopic = Field("", description="An `Image` of floor labels; empty for none.")
+    topic: OptionalTopic = Field(
+        "", description="An `Image` of floor labels, or in colour for a model; empty for none."
+    )
     info_topic: Topic = Field("camera/camera_info", description="Its `CameraInfo`.")
+    depth_topic: OptionalTopic = Field(
+        "", description="Depth registered to that image; empty takes the ground to be flat."
+    )
+    ground_height: Number = Field(
+        0.0, ge=-5.0, le=0.0, description="The floor's z in the base frame, m."
+    )
+    segmentation_model: str = Field(
+        "", description="An ONNX model that labels colour images, relative to this file."
+    )
+    temperature: Number = Field(
+        1.0, ge=0.01, le=100.0, description="Divides its logits; `fit-temperature` finds it."
+    )
+    min_confidence: Number = Field(
+        0.8, ge=0.0, le=1.0, description="A pixel that it is less sure of counts as unknown."
+    )
 
 
 class Parameters(Group):

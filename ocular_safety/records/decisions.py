@@ -26,4 +26,4 @@ class Decision:
 class FilterStatus:
     decision: Decision
     frame: str
-    stop_path: Floats  # [pose][axis]
+    envelope: Floats  # [pose][axis]

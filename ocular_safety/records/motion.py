@@ -22,6 +22,7 @@ class Stop:
 
     velocity: Floats  # when zero was sent
     path: Floats  # [sample][axis], from the position at that time until rest
+    stretch: int
     encoding: Floats
 
 

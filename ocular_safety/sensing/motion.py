@@ -126,6 +126,11 @@ class MotionEstimator:
             turn = _coast(turn, wheels[2], losses[2])
         self.latest.velocity = vx, vy, turn
 
+    def remembers(self, stamp: float) -> bool:
+        """Whether `position_at` knows this time, give or take `source_timeout`."""
+        first = self._history[min(1, len(self._history) - 1)]
+        return first.stamp - self._timeout <= stamp <= self.latest.stamp + self._timeout
+
     def position_at(self, stamp: float) -> Triple:
         known = self.latest
         if stamp < known.stamp:

@@ -20,6 +20,10 @@ CLOCK_HINT = "do all nodes agree on use_sim_time?"
 _MAX_SPEED = 100.0  # m/s or rad/s
 
 
+def is_plausible(vx: float, vy: float, turn: float) -> bool:
+    return abs(vx) + abs(vy) + abs(turn) <= _MAX_SPEED
+
+
 @dataclass(slots=True)
 class Health:
     """An input that the robot may not move without."""
@@ -101,6 +105,6 @@ class Senses:
         return False
 
     def _is_plausible(self, vx: float, vy: float, turn: float) -> bool:
-        is_plausible = abs(vx) + abs(vy) + abs(turn) <= _MAX_SPEED
-        self._odometry.problem = "" if is_plausible else "the velocity is not finite, or absurd"
-        return is_plausible
+        is_sound = is_plausible(vx, vy, turn)
+        self._odometry.problem = "" if is_sound else "the velocity is not finite, or absurd"
+        return is_sound

@@ -41,7 +41,7 @@ def _across_dropout(ranges: Floats, beam: int, longest: int) -> float:
         return 0.0
     nearest = float(ranges[before]) if before >= 0 else math.inf
     nearest = min(nearest, float(ranges[after])) if after < len(ranges) else nearest
-    return nearest if nearest > 0.0 else 0.0
+    return max(0.0, nearest)
 
 
 @kernel

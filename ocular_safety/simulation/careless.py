@@ -20,7 +20,9 @@ _ARRIVED = 0.05  # m
 class CarelessController(Component):
     period = 0.05
 
-    def __init__(self, parameters: Parameters, goal: tuple[float, float], is_filtered: bool) -> None:
+    def __init__(
+        self, parameters: Parameters, goal: tuple[float, float], is_filtered: bool
+    ) -> None:
         ports = Ports(parameters)
         self._output = ports.command_in if is_filtered else ports.command_out
         self._goal, self._frame = goal, parameters.base_frame_id

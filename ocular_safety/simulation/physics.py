@@ -32,8 +32,9 @@ class Physics:
         ground = self._add_box((-100.0, 100.0, -100.0, 100.0), (-1.0, 0.0), "#555555", solid=True)
         pybullet.changeDynamics(ground, -1, lateralFriction=1.0, physicsClientId=client)
         self.labels = {
-            self._add_box(patch.box, (0.0, 0.002), FLOORS[patch.floor].colour, solid=False):
-            FLOORS[patch.floor].label
+            self._add_box(patch.box, (0.0, 0.002), FLOORS[patch.floor].colour, solid=False): FLOORS[
+                patch.floor
+            ].label
             for patch in world.patches
         }
         self._patches = [

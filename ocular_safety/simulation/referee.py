@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Any
 
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.decisions import FilterStatus
@@ -24,11 +25,21 @@ class Run:
 
     started_at: float = math.inf
     collisions: int = 0
+    collided_at: float = math.inf
     impact_speed: float = 0.0
     first_at_goal: float | None = None
     reached_goal: bool = False  # came to rest there, with no collision
     truth: list[Odometry] = field(default_factory=list)
     statuses: list[FilterStatus] = field(default_factory=list)
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "collisions": self.collisions,
+            "impact_speed": self.impact_speed,
+            "reached_goal": self.reached_goal,
+            "duration": self.truth[-1].stamp - self.started_at,
+            "final_pose": self.truth[-1].pose,
+        }
 
 
 class Referee(Component):
@@ -60,6 +71,7 @@ class Referee(Component):
         run = self.run
         if not run.collisions and run.truth:
             run.impact_speed = max(math.hypot(*past.velocity[:2]) for past in run.truth[-3:])
+            run.collided_at = run.truth[-1].stamp - run.started_at
             self._ends_at = run.truth[-1].stamp + _AFTER_COLLISION
         run.collisions = count
 

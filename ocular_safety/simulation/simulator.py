@@ -14,10 +14,9 @@ from ocular_safety.simulation.physics import Physics
 from ocular_safety.simulation.sensors import BASE, MOUNTS, Sensors
 from ocular_safety.simulation.world import World
 from ocular_safety.stack.component import Component, Port
-from ocular_safety.stack.ports import ODOMETRY, Ports
+from ocular_safety.stack.ports import CLOCK, ODOMETRY, Ports
 
 TICK = 0.01  # s
-CLOCK = Port("/clock", "rosgraph_msgs/msg/Clock")
 # For judging a run. No node of the stack listens to these.
 TRUTH = Port("simulator/truth", ODOMETRY)
 COLLISIONS = Port("simulator/collisions", "std_msgs/msg/UInt32", "latched")

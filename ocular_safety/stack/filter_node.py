@@ -30,7 +30,10 @@ class FilterNode(Component):
         super().__init__(
             [
                 (ports.odometry, self._on_odometry),
-                *((port, functools.partial(self._on_scan, name)) for name, port in ports.sources.items()),
+                *(
+                    (port, functools.partial(self._on_scan, name))
+                    for name, port in ports.sources.items()
+                ),
                 *motion_inputs(ports, senses.frames, senses.motion),
                 (DYNAMICS, self._on_dynamics),
                 (CALIBRATION, self._on_calibration),
@@ -47,12 +50,16 @@ class FilterNode(Component):
         told = decision.action, decision.mode
         if told != self._told or not 0.0 <= now - self._told_at < _STATUS_PERIOD - 1e-6:
             self._told, self._told_at = told, now
-            self.send(STATUS, FilterStatus(decision, self._frame, self.filter.stop_path()))
-            self.note(decision.mode_cause if decision.mode == "fault" else self.filter.knowledge.cause)
+            self.send(STATUS, FilterStatus(decision, self._frame, self.filter.envelope()))
+            self.note(
+                decision.mode_cause if decision.mode == "fault" else self.filter.knowledge.cause
+            )
 
     def close(self, now: float) -> None:
         if self.filter.last is not None:
-            self.send(self._ports.command_out, Command(now, np.zeros(self.filter.robot.axes), self._frame))
+            self.send(
+                self._ports.command_out, Command(now, np.zeros(self.filter.robot.axes), self._frame)
+            )
 
     def _on_command(self, now: float, command: Command) -> None:
         self._answer(self.filter.step(now, command.velocity, stamp=command.stamp or None))

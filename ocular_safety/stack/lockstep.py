@@ -11,8 +11,8 @@ _ROUNDING = 1e-6  # s
 
 
 class Lockstep:
-    def __init__(self, components: Iterable[Component], start: float = 0.0) -> None:
-        self.now = self._start = start
+    def __init__(self, components: Iterable[Component]) -> None:
+        self.now = self._start = 0.0
         self._handlers: dict[str, list[Handler]] = defaultdict(list)
         self._queue: deque[tuple[str, Any]] = deque()
         self._ticks: dict[Component, int] = {}
@@ -35,6 +35,11 @@ class Lockstep:
     def publish(self, port: Port, record: Any) -> None:
         self._enqueue(port, record)
         self._deliver()
+
+    def jump_to(self, time: float) -> None:
+        """Sets the clock, either way, with no ticks in between."""
+        self.now = self._start = time
+        self._ticks = dict.fromkeys(self._ticks, 0)
 
     def run_until(self, time: float) -> None:
         while self._ticks:

@@ -7,9 +7,10 @@ CONTEXT = Port("safety_filter/context", "ocular_safety/msg/Context", "newest")
 DYNAMICS = Port("safety_filter/dynamics", "ocular_safety/msg/Dynamics", "newest")
 CALIBRATION = Port("safety_filter/calibration", "ocular_safety/msg/Calibration", "latched")
 STATUS = Port("safety_filter/status", "ocular_safety/msg/FilterStatus")
+CLOCK = Port("/clock", "rosgraph_msgs/msg/Clock")
 
 ODOMETRY = "nav_msgs/msg/Odometry"
-_COMMANDS = {False: "geometry_msgs/msg/Twist", True: "geometry_msgs/msg/TwistStamped"}
+COMMAND_TYPES = {False: "geometry_msgs/msg/Twist", True: "geometry_msgs/msg/TwistStamped"}
 
 
 class Ports:
@@ -17,8 +18,8 @@ class Ports:
 
     def __init__(self, parameters: Parameters) -> None:
         stamped_in, stamped_out = parameters.cmd_vel_in_stamped, parameters.cmd_vel_out_stamped
-        self.command_in = Port(parameters.cmd_vel_in_topic, _COMMANDS[stamped_in], "newest")
-        self.command_out = Port(parameters.cmd_vel_out_topic, _COMMANDS[stamped_out])
+        self.command_in = Port(parameters.cmd_vel_in_topic, COMMAND_TYPES[stamped_in], "newest")
+        self.command_out = Port(parameters.cmd_vel_out_topic, COMMAND_TYPES[stamped_out])
         self.odometry = Port(parameters.odom_topic, ODOMETRY)
         self.reference = Port(parameters.reference_odom_topic, ODOMETRY)
         self.imu = Port(parameters.imu_topic, "sensor_msgs/msg/Imu")
@@ -30,6 +31,7 @@ class Ports:
         }
         camera = parameters.camera
         self.image = Port(camera.topic, "sensor_msgs/msg/Image", "newest")
+        self.depth = Port(camera.topic and camera.depth_topic, "sensor_msgs/msg/Image", "newest")
         self.camera_info = Port(
             camera.topic and camera.info_topic, "sensor_msgs/msg/CameraInfo", "newest"
         )

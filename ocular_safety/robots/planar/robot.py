@@ -52,6 +52,11 @@ class PlanarRobot:
             floor["grid"] = x, y, math.cos(yaw), math.sin(yaw)
             floor["cells"][:size, :size] = context.cells
 
+    @property
+    def lag(self) -> float:
+        """From a command to the response, as the last `begin` took it, s."""
+        return float(self.states[0]["lag"])
+
     def braking_at(self, motion: Motion) -> Triple:
         return flight.braking_at(self.states, motion.position, motion.velocity)
 

@@ -1,0 +1,1 @@
+"""Scores the compact model against the stops that happened."""

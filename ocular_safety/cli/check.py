@@ -1,0 +1,37 @@
+"""`check`: validates a parameter file."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ocular_safety.cli.common import AsJson, Namespace, print_json, print_table
+
+
+def check(
+    file: Annotated[Path, typer.Argument(help="The parameter file.")],
+    namespace: Namespace = "",
+    as_json: AsJson = False,
+) -> None:
+    """Validate parameters, and print stopping distances and the sensor range they need."""
+    from ocular_safety.parameters.files import load_parameters
+    from ocular_safety.stack.checks import checked_node_names
+
+    parameters = load_parameters(file, namespace)
+    checked_node_names(parameters)
+    from ocular_safety.evaluation.distances import stopping_distances
+
+    result = stopping_distances(parameters)
+    if as_json:
+        print_json(result)
+        return
+    print(f"{file} is valid.")
+    columns = {
+        "floor": ("floor", ""),
+        "speed": ("speed (m/s)", ".2f"),
+        "stopping_distance": ("stopping distance (m)", ".2f"),
+        "envelope": ("envelope (m)", ".2f"),
+        "sensor_range": ("sensor range (m)", ".2f"),
+    }
+    print_table(result["rows"], columns)
+    print(f"Full speed needs a sensor range of {result['sensor_range']:.2f} m from the base frame.")

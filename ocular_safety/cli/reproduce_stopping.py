@@ -1,0 +1,58 @@
+"""`reproduce wall` and `reproduce stops`: the filter's figures in the simulator."""
+
+from typing import Annotated
+
+import typer
+
+from ocular_safety.cli.common import AsJson, print_json, print_table, show_progress, sim_parameters
+
+FirstSeed = Annotated[int, typer.Option(min=0, max=500_000, help="The first of the seeds.")]
+
+
+def wall(
+    runs: Annotated[int, typer.Option(min=1, max=100_000)] = 100,
+    seed: FirstSeed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Collisions and time lost on random courses that end 0.3 m from a wall."""
+    from ocular_safety.evaluation.wall import wall_campaign
+
+    result = wall_campaign(sim_parameters(), range(seed, seed + runs), show_progress)
+    if as_json:
+        print_json(result)
+        return
+    columns = {
+        "filter": ("filter", ""),
+        "runs": ("runs", "d"),
+        "collisions": ("collisions", "d"),
+        "arrived": ("arrived", "d"),
+        "mean_time": ("time (s)", ".2f"),
+        "time_lost": ("lost (s)", ".2f"),
+    }
+    print_table(result["rows"], columns)
+    print(
+        f"Calibrated, it loses {result['time_lost_ratio']:.2f} of what robot.braking alone loses."
+    )
+
+
+def stops(
+    count: Annotated[int, typer.Option(min=1, max=100_000)] = 2100,
+    seed: FirstSeed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """The share of held-out abrupt stops that stay inside what was calibrated."""
+    from ocular_safety.evaluation.stops import stop_campaign
+
+    result = stop_campaign(sim_parameters(), range(seed, seed + count), show_progress)
+    if as_json:
+        print_json(result)
+        return
+    columns = {
+        "floor": ("floor", ""),
+        "stops": ("stops", "d"),
+        "within_threshold": ("within the threshold", ".1%"),
+        "inside_envelope": ("inside the envelope", ".1%"),
+        "worst_overrun": ("worst overrun (m)", ".3f"),
+    }
+    print_table(result["rows"], columns)
+    print(f"The target is {1.0 - result['risk']:.1%}.")

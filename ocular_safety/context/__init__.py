@@ -1,0 +1,1 @@
+"""What the robot is driving on, from images of floor labels."""

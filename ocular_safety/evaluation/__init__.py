@@ -1,0 +1,1 @@
+"""The evidence: replay, seeded campaigns and timings."""

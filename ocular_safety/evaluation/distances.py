@@ -1,0 +1,72 @@
+"""The stopping distances that a parameter file implies, read from the filter's own envelope."""
+
+from typing import Any
+
+import numpy as np
+
+from ocular_safety.arrays import Floats
+from ocular_safety.bundle.files import bundle_for
+from ocular_safety.calibration.thresholds import Thresholds
+from ocular_safety.dynamics.compact import compact
+from ocular_safety.dynamics.model import DynamicsModel
+from ocular_safety.filter.safety_filter import LEAST_HOLD, SafetyFilter
+from ocular_safety.parameters.schema import Parameters
+from ocular_safety.records.knowledge import MAX_GRID_SIZE, Context, Dynamics
+from ocular_safety.records.motion import Motion
+from ocular_safety.robots.planar.rollout import side_margin
+
+_SPEED_SHARES = 0.25, 0.5, 0.75, 1.0
+UNKNOWN_FLOOR = "any"
+
+
+def tell_floor(safety: SafetyFilter, floor: int | None, now: float, cell_size: float) -> None:
+    """Hands the filter its bundle's knowledge, with one floor all around, or none seen."""
+    parameters = safety.parameters
+    bundle = bundle_for(parameters)
+    encodings, size = bundle.prototypes, 0 if floor is None else MAX_GRID_SIZE
+    corner = -size * cell_size / 2.0
+    cells, familiar = np.full((size, size), floor or 0, np.uint8), np.ones(len(encodings), bool)
+    context = Context(
+        now, "", bundle.id, (corner, corner, 0.0), cell_size, cells, encodings, familiar
+    )
+    model = DynamicsModel(bundle.dynamics_model, safety.robot.axes, encodings.shape[1])
+    compacted = compact(model, bundle.manifest, encodings)
+    safety.knowledge.on_calibration(now, Thresholds(bundle, parameters.risk).calibration(now))
+    safety.knowledge.on_dynamics(now, Dynamics(context, bundle.id, compacted))
+
+
+def stopping_distances(parameters: Parameters) -> dict[str, Any]:
+    safety, robot = SafetyFilter(parameters), parameters.robot
+    floors: dict[str, int | None] = {UNKNOWN_FLOOR: None}
+    if parameters.bundle:
+        floors |= {name: row for row, name in enumerate(bundle_for(parameters).manifest.floors)}
+    rows = []
+    for name, floor in floors.items():
+        if parameters.bundle:
+            tell_floor(safety, floor, 0.0, cell_size=1.0)
+        for speed in np.multiply(_SPEED_SHARES, robot.max_velocity[0]).tolist():
+            velocity = speed, 0.0, 0.0
+            motion = Motion(0.0, (0.0, 0.0, 0.0), velocity)
+            safety.robot.begin(0.0, motion, LEAST_HOLD)
+            reach = max(path[-1, 0] for path in safety.robot.stop_paths(np.array(velocity)))
+            envelope = float(reach) + side_margin(parameters.margin)
+            stop = speed * safety.senses.robot.lag + speed**2 / (
+                2.0 * safety.robot.braking_at(motion)[0]
+            )
+            rows.append(
+                {
+                    "floor": name,
+                    "speed": speed,
+                    "stopping_distance": stop,
+                    "envelope": envelope,
+                    "sensor_range": envelope
+                    + _radius(parameters)
+                    + speed * parameters.source_timeout,
+                }
+            )
+    return {"rows": rows, "sensor_range": max(float(row["sensor_range"]) for row in rows)}
+
+
+def _radius(parameters: Parameters) -> float:
+    corners: Floats = np.array(parameters.robot.footprint)
+    return float(np.hypot(*corners.T).max())

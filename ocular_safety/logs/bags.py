@@ -1,0 +1,58 @@
+"""Reads ROS 2 bags, stored as sqlite3 or MCAP, into records."""
+
+import contextlib
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from rosbags.highlevel import AnyReader
+from rosbags.typesys import Stores, get_typestore
+
+from ocular_safety.conversions.registry import reader
+from ocular_safety.errors import InputError
+
+
+class Bag(contextlib.AbstractContextManager["Bag"]):
+    """`path` is the bag's folder, its metadata.yaml, or one .db3 or .mcap file."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path.parent if path.name == "metadata.yaml" else path
+        if not self._path.exists():
+            raise InputError(f"bag {path}: no such file or folder")
+        with self._naming_the_bag():
+            # Bags from before Iron do not carry their message definitions.
+            types = get_typestore(Stores.ROS2_HUMBLE)
+            self._reader = AnyReader([self._path], default_typestore=types)
+            self._reader.open()
+        self.types = {
+            connection.topic: connection.msgtype
+            for connection in self._reader.connections
+            if connection.msgcount
+        }
+
+    def __exit__(self, *exception: object) -> None:
+        self._reader.close()
+
+    def count(self, topics: Collection[str]) -> int:
+        return sum(connection.msgcount for connection in self._connections(topics))
+
+    def records(self, topics: Collection[str]) -> Iterator[tuple[float, str, Any]]:
+        """The time of recording in seconds, the topic and the record, in order."""
+        connections = self._connections(topics)
+        if not connections:  # rosbags would take this for "all of them"
+            return
+        with self._naming_the_bag():
+            for connection, nanoseconds, data in self._reader.messages(connections):
+                message = self._reader.deserialize(data, connection.msgtype)
+                yield nanoseconds * 1e-9, connection.topic, reader(connection.msgtype)(message)
+
+    def _connections(self, topics: Collection[str]) -> list[Any]:
+        return [connection for connection in self._reader.connections if connection.topic in topics]
+
+    @contextlib.contextmanager
+    def _naming_the_bag(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # Each storage and codec under rosbags raises its own kinds.
+            cause = " ".join(str(error).split()) or type(error).__name__
+            raise InputError(f"bag {self._path} cannot be read: {cause}") from error

@@ -1,0 +1,112 @@
+"""The demo's animation: both runs side by side."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import shapely
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.patches import Polygon, Rectangle
+from PIL import Image
+
+from ocular_safety.files import write_atomically
+from ocular_safety.parameters.schema import Parameters
+from ocular_safety.robots.planar.outline import footprints_along
+from ocular_safety.robots.planar.poses import place
+from ocular_safety.simulation.referee import Run
+from ocular_safety.simulation.world import FLOORS, Box, World
+
+_FRAME = 0.1  # s
+_LAST_FRAME = 2.0  # s
+_ROBOT, _ENVELOPE, _BAD, _GOOD, _WALL = "#e8820c", "#1f6fd0", "#c62828", "#2e7d32", "#444444"
+
+
+def _rectangle(box: Box, colour: str) -> Rectangle:
+    return Rectangle((box[0], box[2]), box[1] - box[0], box[3] - box[2], color=colour, lw=0)
+
+
+class _Panel:
+    def __init__(
+        self, plan: Axes, graph: Axes, title: str, run: Run, world: World, parameters: Parameters
+    ) -> None:
+        self._run, self._margin = run, parameters.margin
+        self._corners = np.array(parameters.robot.footprint)
+        self._times = np.array([truth.stamp for truth in run.truth]) - run.started_at
+        self._poses = np.array([truth.pose for truth in run.truth])
+        self._speeds = np.array([truth.velocity[0] for truth in run.truth])
+        self._status_times = [status.decision.stamp - run.started_at for status in run.statuses]
+        self.duration = float(self._times[-1])
+        for patch in world.patches:
+            plan.add_patch(_rectangle(patch.box, FLOORS[patch.floor].colour))
+            plan.text(patch.box[0] + 0.1, patch.box[3] - 0.1, patch.floor, va="top", color=_WALL)
+            graph.axvspan(*patch.box[:2], color=FLOORS[patch.floor].colour, alpha=0.5, lw=0)
+        for wall in world.walls:
+            plan.add_patch(_rectangle(wall, _WALL))
+        plan.plot(*world.goal, "*", color=_GOOD, markersize=11, zorder=3)
+        plan.set(aspect="equal", xmargin=0.0, ymargin=0.0)
+        plan.set_title(title, loc="left", fontweight="bold")
+        plan.set_axis_off()
+        top_speed = parameters.robot.max_velocity[0]
+        graph.set(
+            xlabel="position (m)", ylabel="speed (m/s)", ylim=(-0.35 * top_speed, 1.15 * top_speed)
+        )
+        graph.axhline(0.0, color=_WALL, lw=0.5)
+        graph.spines[["top", "right"]].set_visible(False)
+        self._envelope = Polygon([(0, 0)], fc=(_ENVELOPE, 0.25), ec=_ENVELOPE)
+        self._robot = Polygon([(0, 0)], fc=_ROBOT, ec="black")
+        self._caption = plan.text(1.0, 1.06, "", transform=plan.transAxes, ha="right", va="bottom")
+        (self._trace,) = graph.plot([], [], color=_ROBOT, lw=2, scalex=False)
+        plan.add_artist(self._envelope)
+        plan.add_artist(self._robot)
+        self.moving: list[Artist] = [self._envelope, self._robot, self._caption, self._trace]
+        for artist in self.moving:
+            artist.set_animated(True)
+
+    def show(self, time: float) -> None:
+        run, index = self._run, min(int(np.searchsorted(self._times, time)), len(self._times) - 1)
+        pose = run.truth[index].pose
+        self._robot.set_xy(place(pose, self._corners))
+        self._trace.set_data(self._poses[: index + 1, 0], self._speeds[: index + 1])
+        caption, colour = "", _ENVELOPE
+        if run.statuses:
+            status = run.statuses[max(int(np.searchsorted(self._status_times, time)) - 1, 0)]
+            swept = footprints_along(place(pose, status.envelope), self._corners, 0.05)
+            outline = shapely.union_all(shapely.polygons(swept)).buffer(self._margin / 2.0)
+            self._envelope.set_xy(outline.exterior.coords)
+            caption = f"blue: room to stop    action: {status.decision.action}"
+        if time >= run.collided_at:
+            caption, colour = f"hits the wall at {run.impact_speed:.1f} m/s", _BAD
+        elif time >= self.duration and run.reached_goal:
+            caption, colour = "at the goal, untouched", _GOOD
+        self._robot.set_facecolor(_BAD if time >= run.collided_at else _ROBOT)
+        self._caption.set(text=caption, color=colour)
+
+
+def save_animation(runs: dict[str, Run], world: World, parameters: Parameters, file: Path) -> None:
+    figure = Figure(figsize=(12.0, 3.3), dpi=90, layout="constrained")
+    canvas = FigureCanvasAgg(figure)
+    axes = figure.subplots(2, len(runs), sharex="col", squeeze=False)
+    panels = [
+        _Panel(plan, graph, title, run, world, parameters)
+        for (plan, graph), (title, run) in zip(axes.T, runs.items(), strict=True)
+    ]
+    canvas.draw()
+    background, frames = canvas.copy_from_bbox(figure.bbox), []
+    for time in np.arange(0.0, max(panel.duration for panel in panels) + _FRAME, _FRAME):
+        canvas.restore_region(background)
+        for panel in panels:
+            panel.show(float(time))
+            for artist in panel.moving:
+                figure.draw_artist(artist)
+        frames.append(Image.fromarray(np.array(canvas.buffer_rgba())[..., :3]))
+    # One palette for all frames keeps the colours still and the file small.
+    samples = np.vstack([frames[len(frames) // 2], frames[-1]])
+    palette = Image.fromarray(samples).quantize(128, Image.Quantize.MAXCOVERAGE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    durations = [1000 * _FRAME] * len(rest) + [1000 * _LAST_FRAME]
+    gif = io.BytesIO()
+    first.save(gif, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+    write_atomically(file, gif.getvalue())

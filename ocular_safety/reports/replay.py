@@ -1,0 +1,56 @@
+"""A plot of what the filter would have changed in a recording."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ocular_safety.evaluation.replay import Replay
+from ocular_safety.files import write_atomically
+
+_AXES = "ahead (m/s)", "left (m/s)", "turning (rad/s)"
+_COLOURS = "#c62828", "#2e7d32", "#7b1fa2", "#e8820c", "#00838f", "#6d4c41"
+
+
+def save_replay_plot(result: Replay, title: str, file: Path) -> None:
+    start = result.answers[0].stamp
+    times = np.array([answer.stamp for answer in result.answers]) - start
+    commands = np.array([answer.command for answer in result.answers])
+    outputs = np.array([answer.output for answer in result.answers])
+    stamps = np.array([odometry.stamp for odometry in result.odometry]) - start
+    measured = np.array([odometry.velocity for odometry in result.odometry])
+    track = np.array([odometry.pose[:2] for odometry in result.odometry])
+
+    shown = [axis for axis in range(3) if axis != 1 or commands[:, 1].any()]
+    figure = Figure(figsize=(13.0, 6.0), dpi=100, layout="constrained")
+    panels = figure.subplot_mosaic([[str(axis), "track"] for axis in shown], width_ratios=[2, 1])
+    for axis in shown:
+        panel = panels[str(axis)]
+        panel.plot(stamps, measured[:, axis], color="#bbbbbb", label="measured")
+        panel.step(times, commands[:, axis], where="post", color="black", lw=1, label="commanded")
+        panel.step(times, outputs[:, axis], where="post", color="#1f6fd0", label="filtered")
+        panel.set(xlabel="time from the first command (s)", ylabel=_AXES[axis])
+    panels["track"].plot(*track.T, color="#bbbbbb")
+    panels["track"].set(xlabel="x (m)", ylabel="y (m)", title="where, by odometry")
+    panels["track"].set_aspect("equal", "datalim")
+
+    summary = result.summary()
+    for (cause, count), colour in zip(summary["causes"].items(), _COLOURS, strict=False):
+        at = [index for index, answer in enumerate(result.answers) if answer.cause == cause]
+        style = {"color": colour, "marker": "o", "markersize": 4, "linestyle": ""}
+        for axis in shown:
+            panels[str(axis)].plot(
+                times[at], outputs[at, axis], label=f"{cause} ({count})", **style
+            )
+        panels["track"].plot(*(np.interp(times[at], stamps, values) for values in track.T), **style)
+    legend = figure.legend(
+        *panels["0"].get_legend_handles_labels(), loc="outside lower center", ncols=3
+    )
+    heading = f"{title}: {summary['interventions']} of {summary['commands']} commands changed"
+    # Names come from the user, and a $ in one is not mathematics.
+    for text in (figure.suptitle(heading), *legend.get_texts()):
+        text.set_parse_math(False)
+    picture = io.BytesIO()
+    figure.savefig(picture, format=file.suffix[1:] or "png")
+    write_atomically(file, picture.getvalue())

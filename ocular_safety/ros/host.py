@@ -1,0 +1,80 @@
+"""Carries one component's messages over ROS."""
+
+import functools
+import pkgutil
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+from ocular_safety.conversions.registry import reader, writer
+from ocular_safety.errors import InputError
+from ocular_safety.stack.component import Component, Handler, Port
+
+_DEPTH = {"newest": 1, "each": 10, "latched": 100}
+_POLL = 0.1  # s
+
+
+def message_class(message_type: str) -> type:
+    module, _, name = message_type.rpartition("/")
+    found: type = pkgutil.resolve_name(f"{module.replace('/', '.')}:{name}")
+    return found
+
+
+def _quality(port: Port, is_publisher: bool) -> QoSProfile:
+    """A reliable publisher and a best-effort subscriber each suit any peer."""
+    is_latched = port.delivery == "latched"
+    is_reliable = is_publisher or is_latched
+    return QoSProfile(
+        depth=1 if is_latched and is_publisher else _DEPTH[port.delivery],
+        reliability=ReliabilityPolicy.RELIABLE if is_reliable else ReliabilityPolicy.BEST_EFFORT,
+        durability=DurabilityPolicy.TRANSIENT_LOCAL if is_latched else DurabilityPolicy.VOLATILE,
+    )
+
+
+class Host:
+    def __init__(self, node: Node, component: Component) -> None:
+        self._node, self._component, self._clock = node, component, node.get_clock()
+        self._senders = {port: self._sender(port) for port in component.outputs}
+        component.send = lambda port, record: self._senders[port](record)
+        component.report = node.get_logger().warning
+        for port, handler in component.inputs:
+            receive = functools.partial(self._receive, port.topic, reader(port.message), handler)
+            node.create_subscription(
+                message_class(port.message), port.topic, receive, _quality(port, False)
+            )
+        if component.period:
+            # On the steady clock, so that a jump of ROS time can neither stall nor flood it.
+            steady = Clock(clock_type=ClockType.STEADY_TIME)
+            node.create_timer(component.period, lambda: component.tick(self.now()), clock=steady)
+        self._executor = SingleThreadedExecutor(context=node.context)
+        self._executor.add_node(node)
+
+    def now(self) -> float:
+        return float(self._clock.now().nanoseconds * 1e-9)
+
+    def spin_until(self, is_done: Callable[[], bool]) -> None:
+        while not is_done():
+            self._executor.spin_once(timeout_sec=_POLL)
+
+    def _sender(self, port: Port) -> Callable[[Any], None]:
+        kind, write = message_class(port.message), writer(port.message, message_class)
+        publisher = self._node.create_publisher(kind, port.topic, _quality(port, True))
+        message = kind()  # publishing serialises it, so one serves every time
+
+        def send(record: Any) -> None:
+            write(message, record)
+            publisher.publish(message)
+
+        return send
+
+    def _receive(
+        self, topic: str, read: Callable[[Any], Any], handler: Handler, message: Any
+    ) -> None:
+        try:
+            handler(self.now(), read(message))
+        except InputError as error:
+            self._component.note(f"{topic}: {error}")

@@ -1,0 +1,40 @@
+"""Keeps a simulation's traffic away from any real robot."""
+
+import errno
+import functools
+import os
+import socket
+
+# Far from the low numbers that robots use, and clear of Linux's ephemeral ports.
+_DOMAINS = range(215, 233)
+_ROUTES_OUT = (
+    "ROS_STATIC_PEERS",
+    "ROS_DISCOVERY_SERVER",
+    "FASTRTPS_DEFAULT_PROFILES_FILE",
+    "FASTDDS_DEFAULT_PROFILES_FILE",
+    "CYCLONEDDS_URI",
+)
+
+
+@functools.cache
+def _claim_domain() -> tuple[int, socket.socket]:
+    """The socket's name is the claim, which ends with this process."""
+    claim = socket.socket(socket.AF_UNIX)
+    for domain in _DOMAINS:
+        try:
+            claim.bind(f"\0ocular_safety/domain/{domain}")
+        except OSError:
+            continue
+        return domain, claim
+    raise OSError(errno.EADDRINUSE, f"{len(_DOMAINS)} simulations are running already")
+
+
+def isolate() -> int:
+    """Puts this process and its children on loopback, in a ROS domain of their own."""
+    domain = _claim_domain()[0]
+    for name in _ROUTES_OUT:
+        os.environ.pop(name, None)
+    os.environ.update(ROS_DOMAIN_ID=str(domain), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    return domain
