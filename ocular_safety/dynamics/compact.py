@@ -13,6 +13,7 @@ _LONGEST_STOP = 60.0  # s
 # Errors that no model of the velocity holds. They dominate short stops.
 _TIMING = 0.005  # s
 _POSITION = 0.003  # m or rad
+_SPEED = 0.01  # m/s or rad/s, in the measured speed that a stop starts from
 
 
 def speed_grid(manifest: Manifest) -> Floats:
@@ -48,8 +49,9 @@ def compact(model: DynamicsModel, manifest: Manifest, encodings: Floats) -> Comp
     length = start * lag + start**2 / (2.0 * braking)
     # A floor that is off stays off for the whole stop, so its errors add up in full.
     errors = (np.cumsum(np.abs(stds), axis=0) * is_moving[..., None]).sum(axis=0) * manifest.step
-    along = np.hypot(errors[is_own], np.hypot(_TIMING * start, _POSITION))
-    across = np.hypot(np.where(is_own, 0.0, errors).max(axis=1), _POSITION)
+    measuring = np.hypot(_POSITION, _SPEED * (lag + start / braking))
+    along = np.hypot(errors[is_own], np.hypot(_TIMING * start, measuring))
+    across = np.hypot(np.where(is_own, 0.0, errors).max(axis=1), measuring)
     parts = braking, lag, along / length, across / length
     if not np.isfinite(parts).all():
         raise InputError("the dynamics model gives a value that is not finite")

@@ -14,7 +14,8 @@ from ocular_safety.filter.qp import CorrectionSolver
 from ocular_safety.filter.supervisor import Supervisor
 from ocular_safety.parameters.files import load_parameters
 from ocular_safety.parameters.schema import Parameters
-from ocular_safety.records.decisions import Action, Decision, Mode
+from ocular_safety.records.decisions import Action, Decision
+from ocular_safety.records.motion import Doubt
 from ocular_safety.robots.kind import Robot
 from ocular_safety.sensing.senses import Senses
 from ocular_safety.sensing.warm_up import compile_kernels
@@ -75,11 +76,11 @@ class SafetyFilter:
         size = sum(map(abs, wanted.tolist()))
         self._commanded_at = now
         if refusal := self.supervisor.refusal(now, now if stamp is None else stamp, size):
-            return self._send(now, wanted, np.zeros_like(wanted), "stop", refusal)
+            return self._halt(now, wanted, "stop", refusal)
         if size == 0.0:
-            return self._send(now, wanted, wanted.copy(), "pass", "", self.supervisor.fault(now))
+            return self._halt(now, wanted, "pass", "")
         if fault := self._begin(now):
-            return self._send(now, wanted, np.zeros_like(wanted), "stop", fault, fault)
+            return self._halt(now, wanted, "stop", fault)
         limited, limit = self.robot.limit(wanted)
         if objection := self._gate.objection(limited, wanted):
             return self._correct(now, wanted, limited, objection, may_steer=True)
@@ -97,23 +98,18 @@ class SafetyFilter:
             if silence > parameters.stop_pub_timeout and not last.output.any():
                 self.last = None
                 return None
-            zero = np.zeros_like(last.output)
-            cause = "no command within command_timeout"
-            return self._send(now, last.command, zero, "stop", cause, self.supervisor.fault(now))
+            return self._halt(now, last.command, "stop", "no command within command_timeout")
         if not last.output.any():
             return None
         if fault := self._begin(now):
-            return self._send(now, last.command, np.zeros_like(last.output), "stop", fault, fault)
+            return self._halt(now, last.command, "stop", fault)
         if objection := self._gate.objection(last.output, last.command):
             return self._correct(now, last.command, last.output, objection, may_steer=False)
         return None
 
     def status(self, time: float) -> Decision:
         """The decision that stands, or an idle one if no command does."""
-        if self.last is not None:
-            return self.last
-        zero = np.zeros(self.robot.axes)
-        return Decision(time, zero, zero, "idle", "", *self._mode(self.supervisor.fault(time)))
+        return self.last or self._zero(time, np.zeros(self.robot.axes), "idle", "")
 
     def envelope(self) -> Floats:
         """[pose][axis] from the robot: out and back along each way to stop from the last output."""
@@ -175,17 +171,21 @@ class SafetyFilter:
         return self._send(now, command, output, "brake" if output.any() else "stop", objection)
 
     def _send(
-        self,
-        now: float,
-        command: Floats,
-        output: Floats,
-        action: Action,
-        cause: str,
-        fault: str = "",
+        self, now: float, command: Floats, output: Floats, action: Action, cause: str
     ) -> Decision:
         self.robot.record(now, output)
-        self.last = Decision(now, command, output, action, cause, *self._mode(fault))
+        mode = self.knowledge.mode(self.robot.doubt)
+        self.last = Decision(now, command, output, action, cause, *mode)
         return self.last
 
-    def _mode(self, fault: str) -> tuple[Mode, str]:
-        return ("fault", fault) if fault else self.knowledge.mode(self.robot.doubt)
+    def _halt(self, now: float, command: Floats, action: Action, cause: str) -> Decision:
+        self.last = self._zero(now, command, action, cause)
+        self.robot.record(now, self.last.output)
+        return self.last
+
+    def _zero(self, now: float, command: Floats, action: Action, cause: str) -> Decision:
+        """Zero needs no envelope, and is the answer to every fault."""
+        output = command.copy() if action == "pass" else np.zeros_like(command)
+        if fault := self.supervisor.fault(now):
+            return Decision(now, command, output, action, cause, "fault", fault)
+        return Decision(now, command, output, action, cause, *self.knowledge.mode(Doubt.NONE))

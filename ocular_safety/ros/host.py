@@ -6,13 +6,17 @@ from collections.abc import Callable
 from typing import Any
 
 from rclpy.clock import Clock, ClockType
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from ocular_safety.conversions.registry import reader, writer
 from ocular_safety.errors import InputError
 from ocular_safety.stack.component import Component, Handler, Port
+
+try:
+    from rclpy.experimental import EventsExecutor as Executor  # half the CPU; not in Humble
+except ImportError:
+    from rclpy.executors import SingleThreadedExecutor as Executor
 
 _DEPTH = {"newest": 1, "each": 10, "latched": 100}
 _POLL = 0.1  # s
@@ -50,7 +54,7 @@ class Host:
             # On the steady clock, so that a jump of ROS time can neither stall nor flood it.
             steady = Clock(clock_type=ClockType.STEADY_TIME)
             node.create_timer(component.period, lambda: component.tick(self.now()), clock=steady)
-        self._executor = SingleThreadedExecutor(context=node.context)
+        self._executor = Executor(context=node.context)
         self._executor.add_node(node)
 
     def now(self) -> float:

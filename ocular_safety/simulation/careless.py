@@ -13,8 +13,7 @@ from ocular_safety.stack.ports import Ports
 _ASSUMED_BRAKING = 2.0  # m/s²
 _APPROACH_GAIN = 3.0  # 1/s
 _STEERING_GAIN = 1.0  # 1/s
-_LOOK_AHEAD = 0.5  # m
-_ARRIVED = 0.05  # m
+_ARRIVED = 0.08  # m
 
 
 class CarelessController(Component):
@@ -35,12 +34,13 @@ class CarelessController(Component):
         if self._odometry is None or now < self.starts_at:
             return
         ahead, left, _ = compose(invert(self._odometry.pose), (*self._goal, 0.0))
-        distance, velocity = abs(ahead), np.zeros(3)
+        distance, velocity = math.hypot(ahead, left), np.zeros(3)
         if distance > _ARRIVED:
             braking_speed = math.sqrt(2.0 * _ASSUMED_BRAKING * distance)
             speed = min(self._top_speed, braking_speed, _APPROACH_GAIN * distance)
-            turn = _STEERING_GAIN * math.atan2(left, max(distance, _LOOK_AHEAD))
-            velocity[0], velocity[2] = np.sign(ahead) * speed, np.sign(ahead) * turn
+            # It backs up to a goal that is behind it.
+            bearing = math.atan2(left * math.copysign(1.0, ahead), abs(ahead))
+            velocity[0], velocity[2] = speed * ahead / distance, _STEERING_GAIN * bearing
         self.send(self._output, Command(now, velocity, self._frame))
 
     def _on_odometry(self, now: float, odometry: Odometry) -> None:

@@ -42,7 +42,10 @@ def fit_braking(stops: Sequence[Stop], robot: RobotParameters, floor_count: int)
     values = least_squares(lambda x: errors(x) / (along + _SHORT_STOP), guess, bounds=(0, np.inf)).x
 
     def share_of_skid(error: Floats) -> Floats:
-        return np.sqrt(np.bincount(floors, error**2) / np.bincount(floors, skid(values) ** 2))
+        """Two of it hold 95 % of the errors, so that both directions weigh alike in a score."""
+        shares = error / (skid(values) + _SHORT_STOP)
+        tails = [np.quantile(shares[floors == floor], 0.95) for floor in range(floor_count)]
+        return np.maximum(tails, 0.0) / 2.0
 
     spread, drift = share_of_skid(errors(values)), share_of_skid(across)
     return BrakingFit(float(values[0]), values[1:], spread, drift)

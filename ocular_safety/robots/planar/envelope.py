@@ -9,7 +9,8 @@ import math
 from ocular_safety.arrays import Floats
 from ocular_safety.jit import Struct, Structs, kernel
 from ocular_safety.records.sensors import Triple
-from ocular_safety.robots.planar.layout import MAX_PATHS
+from ocular_safety.robots.planar.layout import ARC, MAX_PATHS, SPIN, TANGENT
+from ocular_safety.robots.planar.paths import pose_along
 from ocular_safety.robots.planar.rollout import LEAST_PAD, roll, side_margin
 from ocular_safety.robots.planar.shape import norm
 from ocular_safety.robots.planar.sight import first_unseen
@@ -35,13 +36,28 @@ def corner_speed(state: Struct, velocity: Triple) -> float:
 
 
 @kernel
-def _add_path(
-    state: Struct, command: Triple, blend: float, side: float, spins: bool, last_resort: bool
-) -> bool:
+def _add_path(state: Struct, command: Triple, manner: int, side: float, last_resort: bool) -> bool:
     path = state.paths[state.path_count]
-    path.blend, path.side, path.spins = blend, side, spins
+    path.manner, path.side, path.guide = manner, side, state.path_count
     state.path_count += 1
     return roll(state, path, command, last_resort)
+
+
+@kernel
+def _add_between(state: Struct, blend: float) -> None:
+    """A path that lies `blend` of the way from the arc to the tangent."""
+    arc, tangent, path = state.paths[0], state.paths[1], state.paths[state.path_count]
+    state.path_count += 1
+    path.guide, path.count = int(blend > 0.5), arc.count
+    path.drift, path.weakest, path.doubt = max(arc.drift, tangent.drift), arc.weakest, arc.doubt
+    stretch = tangent.progress[tangent.count - 1] / arc.progress[arc.count - 1]
+    for index in range(arc.count):
+        progress, own, pose = arc.progress[index], arc.poses[index], path.poses[index]
+        x, y, cos, sin = pose_along(tangent, progress * stretch)
+        cos, sin = own.cos + blend * (cos - own.cos), own.sin + blend * (sin - own.sin)
+        pose.x, pose.y = own.x + blend * (x - own.x), own.y + blend * (y - own.y)
+        pose.cos, pose.sin = cos / norm(cos, sin), sin / norm(cos, sin)
+        path.progress[index] = progress * (1.0 + blend * (stretch - 1.0))
 
 
 @kernel
@@ -58,8 +74,8 @@ def spread_fan(state: Struct, command: Triple, last_resort: bool) -> bool:
     inside = math.copysign(1.0, turn)
     state.path_count = 0
     if not (
-        _add_path(state, command, 0.0, inside, False, last_resort)
-        and _add_path(state, command, 1.0, -inside, False, last_resort)
+        _add_path(state, command, ARC, inside, last_resort)
+        and _add_path(state, command, TANGENT, -inside, last_resort)
     ):
         return False
     separation = _separation(state, state.paths[0], state.paths[1])
@@ -69,15 +85,14 @@ def spread_fan(state: Struct, command: Triple, last_resort: bool) -> bool:
     gaps = math.ceil(2.0 * separation / state.shape.width)
     if gaps + 2 > MAX_PATHS:
         return False
-    for gap in range(1, gaps):
-        blend = gap / gaps
-        if not _add_path(state, command, blend, inside * (1.0 - 2.0 * blend), False, last_resort):
-            return False
+    if state.paths[0].count > 1:
+        for gap in range(1, gaps):
+            _add_between(state, gap / gaps)
     rate = max(abs(command[2]), abs(lingering[5]))
     swing = state.shape.radius * rate * rate / (2.0 * state.braking[2])
     travels = norm(command[0], command[1]) + norm(lingering[3], lingering[4]) > 0.0
     if travels and swing > _SAME_PATH:
-        return _add_path(state, command, 0.0, 0.0, True, last_resort)
+        return _add_path(state, command, SPIN, 0.0, last_resort)
     return True
 
 

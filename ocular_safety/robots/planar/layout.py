@@ -11,8 +11,11 @@ MAX_VIEWS = 12
 MAX_RIM = 64
 MAX_SENT = 2048
 MAX_POSES = 96
-MAX_PATHS = 10
-ROWS = 6
+MAX_PATHS = 32
+ROWS = 6  # one for each side of each way to stop
+
+# Ways to stop: all axes in proportion; turning ends at once; travelling ends at once.
+ARC, TANGENT, SPIN = range(3)
 
 POSE = struct(x="f8", y="f8", cos="f8", sin="f8")
 
@@ -69,8 +72,8 @@ CONTACT = struct(
 )
 
 PATH = struct(
-    blend="f8",  # 0 keeps the arc, 1 stops turning at once
-    spins="?",  # stops travelling at once, and keeps turning
+    manner="i8",  # ARC, TANGENT or SPIN
+    guide="i8",  # itself, or for a path between two others, the nearer of them
     side="f8",  # share of the sideways error, from -1 (right) to 1 (left)
     count="i8",
     poses=(POSE, (MAX_POSES,)),

@@ -11,7 +11,7 @@ from ocular_safety.robots.planar.floor import (
     stretches_under,
     worst_error,
 )
-from ocular_safety.robots.planar.layout import MAX_POSES
+from ocular_safety.robots.planar.layout import MAX_POSES, SPIN, TANGENT
 from ocular_safety.robots.planar.shape import norm
 
 # The envelope plans on this share of the braking. The rest absorbs noise without a jolt.
@@ -38,14 +38,11 @@ def stop_time(velocity: Triple, braking: Triple) -> float:
 
 
 @kernel
-def _ramp_rates(command: Triple, braking: Triple, blend: float, share: float) -> Triple:
-    """From all axes in proportion (blend 0) to each by itself, with yaw at once (blend 1)."""
-    together = (1.0 - blend) / max(stop_time(command, braking), 1e-12)
-    return (
-        share * (abs(command[0]) * together + blend * braking[0]),
-        share * (abs(command[1]) * together + blend * braking[1]),
-        share * abs(command[2]) * together / max(1.0 - blend, 1e-9) ** 2,
-    )
+def _ramp_rates(command: Triple, braking: Triple, manner: int, share: float) -> Triple:
+    if manner == TANGENT:
+        return share * braking[0], share * braking[1], 0.0
+    rate = share / max(stop_time(command, braking), 1e-12)
+    return rate * abs(command[0]), rate * abs(command[1]), rate * abs(command[2])
 
 
 @kernel
@@ -67,14 +64,10 @@ def _put(path: Struct, x: float, y: float, cos: float, sin: float, progress: flo
 
 @kernel
 def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> bool:
-    """Fills in `path` for its blend, spin and side. False if the stop is too long to follow."""
-    floor, radius, blend = state.floor, state.shape.radius, path.blend
-    lingering, prompt = state.committed[0], state.committed[1]
-    x = lingering[0] + blend * (prompt[0] - lingering[0])
-    y = lingering[1] + blend * (prompt[1] - lingering[1])
-    yaw = lingering[2] + blend * (prompt[2] - lingering[2])
-    vx, vy = lingering[3], lingering[4]
-    turn = lingering[5] + blend * (prompt[5] - lingering[5])
+    """Fills in `path` for its manner and side. False if the stop is too long to follow."""
+    floor, radius, manner = state.floor, state.shape.radius, path.manner
+    start = state.committed[int(manner == TANGENT)]
+    x, y, yaw, vx, vy, turn = start[0], start[1], start[2], start[3], start[4], start[5]
     cx, cy, cw = command
     top = max(abs(vx), abs(cx)), max(abs(vy), abs(cy)), max(abs(turn), abs(cw))
     bins = speed_bins(floor, top[0], top[1], top[2])
@@ -96,15 +89,15 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
             counted, braking = mask, least_braking(floor, mask, bins)
             _, drift, doubt = worst_error(floor, mask, bins[main], main)
             path.weakest, path.doubt = min(path.weakest, braking[main]), max(path.doubt, doubt)
-        yaw_braking = braking[2] / max(1.0 - blend, 1e-9)
+        yaw_braking = math.inf if manner == TANGENT else braking[2]
         if hold > 0.0:
             rates, dt = (0.0, 0.0, 0.0), hold
         else:
-            if path.spins:
+            if manner == SPIN:
                 vx = vy = cx = cy = 0.0
-            if blend == 1.0:
+            elif manner == TANGENT:
                 turn = cw = 0.0
-            rates = _ramp_rates((cx, cy, cw), braking, blend, share)
+            rates = _ramp_rates((cx, cy, cw), braking, manner, share)
             dt = max(
                 _time_left(vx, braking[0], cx, rates[0]),
                 _time_left(vy, braking[1], cy, rates[1]),

@@ -19,7 +19,7 @@ from ocular_safety.robots.planar.layout import ROWS
 from ocular_safety.robots.planar.limits import cornering_cap, ramped
 from ocular_safety.robots.planar.rollout import roll
 from ocular_safety.robots.planar.shape import norm
-from ocular_safety.robots.planar.sight import point_along
+from ocular_safety.robots.planar.paths import pose_along
 
 VARIABLES = 2
 _TURN_COST = 0.15  # m: turning by 1 rad/s counts as much as slowing by this many m/s
@@ -66,22 +66,46 @@ def _set_variables(
 def _try(state: Struct, path: Struct, command: Triple) -> float:
     """Rolls the same way to stop for another command. Returns how much longer it is."""
     trial = state.trial
-    trial.blend, trial.side, trial.spins = path.blend, path.side, path.spins
+    trial.manner, trial.side = path.manner, path.side
     if not roll(state, trial, command, False):
         return math.nan
     return float(trial.progress[trial.count - 1] - path.progress[path.count - 1])
 
 
 @kernel
-def _gain(state: Struct, path: Struct, contact: Struct, lengthened: float) -> float:
+def _along_normal(path: Struct, contact: Struct) -> float:
+    """How far out along the contact's normal its point lies, at the contact's progress."""
+    x, y, cos, sin = pose_along(path, min(contact.progress, path.progress[path.count - 1]))
+    dx, dy = contact.x - x, contact.y - y
+    return float(
+        contact.normal_x * (cos * dx + sin * dy) + contact.normal_y * (cos * dy - sin * dx)
+    )
+
+
+@kernel
+def _gain(state: Struct, guide: Struct, contact: Struct, lengthened: float) -> float:
     """The progress to spare that the trial path wins at a contact."""
     trial = state.trial
-    if trial.count < 2 or contact.progress > trial.progress[trial.count - 1]:
+    if contact.progress > min(trial.progress[trial.count - 1], guide.progress[guide.count - 1]):
         return -lengthened
-    x0, y0 = point_along(path, contact.progress, contact.x, contact.y, True)
-    x1, y1 = point_along(trial, contact.progress, contact.x, contact.y, True)
-    shifted = contact.normal_x * (x1 - x0) + contact.normal_y * (y1 - y0)
+    shifted = _along_normal(trial, contact) - _along_normal(guide, contact)
     return float(shifted / max(contact.approach, 1e-3) - lengthened)
+
+
+@kernel
+def _overrun(path: Struct, progress: float) -> float:
+    return float(path.progress[path.count - 1] - progress + _RESERVE)
+
+
+@kernel
+def _worst_contact(state: Struct, guide: int, side: int) -> tuple[int, float]:
+    """Among the paths that follow one guide, the one that overruns most on that side."""
+    worst, overrun = guide, -math.inf
+    for index in range(state.path_count):
+        path = state.paths[index]
+        if path.guide == guide and _overrun(path, path.contacts[side].progress) > overrun:
+            worst, overrun = index, _overrun(path, path.contacts[side].progress)
+    return worst, overrun
 
 
 @kernel
@@ -103,23 +127,25 @@ def linearise(
     steering = high[ROWS + 1] if high[ROWS + 1] > -low[ROWS + 1] else low[ROWS + 1]
     rows = 0
     for index in range(state.path_count):
-        path = state.paths[index]
-        length = path.progress[path.count - 1]
-        if min(path.contacts[0].progress, path.contacts[1].progress, path.unseen_at) > length:
+        guide, unseen = state.paths[index], -math.inf
+        if guide.guide != index:
             continue
-        by_speed = -_try(state, path, _moved(state, command, 0, slowing)) / slowing
-        if path.unseen_at <= length:
-            enough = (length - path.unseen_at + _RESERVE) / min(by_speed, -1e-9)
+        for other in state.paths[: state.path_count]:
+            if other.guide == index:
+                unseen = max(unseen, _overrun(other, other.unseen_at))
+        worst = _worst_contact(state, index, 0), _worst_contact(state, index, 1)
+        if max(unseen, worst[0][1], worst[1][1]) < 0.0:
+            continue
+        by_speed = -_try(state, guide, _moved(state, command, 0, slowing)) / slowing
+        if unseen >= 0.0:
             creep = state.creep_speed * (1.0 - 1e-3) - speed
-            high[ROWS] = min(high[ROWS], max(enough, creep))
-            continue
-        lengthened = _try(state, path, _moved(state, command, 1, steering)) if steering else 0.0
+            high[ROWS] = min(high[ROWS], max(unseen / min(by_speed, -1e-9), creep))
+        lengthened = _try(state, guide, _moved(state, command, 1, steering)) if steering else 0.0
         for side in range(2):
-            contact = path.contacts[side]
-            if contact.progress > length or rows == ROWS:
+            contact, needed = state.paths[worst[side][0]].contacts[side], worst[side][1]
+            if needed < 0.0:
                 continue
-            by_steering = _gain(state, path, contact, lengthened) / steering if steering else 0.0
-            needed = length - contact.progress + _RESERVE
+            by_steering = _gain(state, guide, contact, lengthened) / steering if steering else 0.0
             best = by_speed * low[ROWS] + max(
                 by_steering * low[ROWS + 1], by_steering * high[ROWS + 1]
             )

@@ -43,11 +43,6 @@ def into(pose: Struct, x: float, y: float) -> tuple[float, float]:
 
 
 @kernel
-def out_of(pose: Struct, x: float, y: float) -> tuple[float, float]:
-    return pose.x + pose.cos * x - pose.sin * y, pose.y + pose.sin * x + pose.cos * y
-
-
-@kernel
 def norm(x: float, y: float) -> float:
     # Several times faster than hypot, whose care for overflow is not needed here.
     return math.sqrt(x * x + y * y)

@@ -4,7 +4,8 @@ import math
 
 from ocular_safety.jit import Struct, Structs, kernel
 from ocular_safety.robots.planar.layout import BEARINGS
-from ocular_safety.robots.planar.shape import into, misses_box, norm, out_of
+from ocular_safety.robots.planar.paths import pose_along
+from ocular_safety.robots.planar.shape import into, misses_box, norm
 
 _MEMORY = 5.0  # s for which space that has left the view still counts as free
 _STRIDE = 0.1  # m
@@ -34,27 +35,12 @@ def _was_seen(sources: Structs, now: float, x: float, y: float) -> bool:
 
 
 @kernel
-def point_along(
-    path: Struct, progress: float, x: float, y: float, inverse: bool
-) -> tuple[float, float]:
-    """Where a point of the robot is at `progress`, or, if `inverse`, where it sees a fixed one."""
-    segment = 0
-    while segment < path.count - 2 and path.progress[segment + 1] < progress:
-        segment += 1
-    start, end = path.poses[segment], path.poses[segment + 1]
-    share = (progress - path.progress[segment]) / (
-        path.progress[segment + 1] - path.progress[segment]
-    )
-    x0, y0 = into(start, x, y) if inverse else out_of(start, x, y)
-    x1, y1 = into(end, x, y) if inverse else out_of(end, x, y)
-    return x0 + share * (x1 - x0), y0 + share * (y1 - y0)
-
-
-@kernel
 def _is_in_sight(state: Struct, sources: Structs, path: Struct, progress: float) -> bool:
     shape = state.shape
+    base_x, base_y, cos, sin = pose_along(path, progress)
     for index in range(shape.rim_count):
-        x, y = point_along(path, progress, shape.rim[index, 0], shape.rim[index, 1], False)
+        ahead, left = shape.rim[index, 0], shape.rim[index, 1]
+        x, y = base_x + cos * ahead - sin * left, base_y + sin * ahead + cos * left
         own_x, own_y = into(path.poses[0], x, y)
         if misses_box(shape, own_x, own_y, own_x, own_y, _SWING) and not _was_seen(
             sources, state.now, x, y
