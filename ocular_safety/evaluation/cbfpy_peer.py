@@ -58,6 +58,6 @@ def configurations(parameters: Parameters, points: int) -> dict[str, Peer]:
 
     choices = ("qpax", 1e-3), ("elastiqp", 1e-3), ("elastiqp", 1e-5)
     return {
-        f"CBFpy {backend}, tolerance {tolerance:g}": build(backend, tolerance)
+        f"CBFpy {backend} {tolerance:g}": build(backend, tolerance)
         for backend, tolerance in choices
     }

@@ -14,7 +14,7 @@ from ocular_safety.logs.bags import Bag
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.progress import Progress
 from ocular_safety.records.decisions import Decision
-from ocular_safety.records.sensors import Odometry
+from ocular_safety.records.sensors import Command, Odometry
 from ocular_safety.stack.component import Port
 from ocular_safety.stack.filter_node import FilterNode
 from ocular_safety.stack.lockstep import Lockstep
@@ -28,6 +28,7 @@ _PAUSE = 60.0  # s; a longer gap in the bag is skipped
 class Replay:
     command_topic: str
     answers: list[Decision] = field(default_factory=list)  # one for each command
+    sent: list[Command] = field(default_factory=list)  # also between commands
     odometry: list[Odometry] = field(default_factory=list)
 
     @property
@@ -52,6 +53,7 @@ def replay(bag: Bag, parameters: Parameters, namespace: str, progress: Progress)
     safety = next(node.filter for node in nodes if isinstance(node, FilterNode))
     loop = Lockstep(nodes)
     loop.listen(ports.command_in, lambda now, _: result.answers.append(safety.status(now)))
+    loop.listen(ports.command_out, lambda now, command: result.sent.append(command))
     loop.listen(ports.odometry, lambda now, odometry: result.odometry.append(odometry))
     # A live node would have had these from its start, whenever the recorder got them.
     for _, _, mounts in bag.records(

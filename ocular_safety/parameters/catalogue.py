@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic.fields import FieldInfo
 
+from ocular_safety.errors import InputError
 from ocular_safety.parameters.schema import MAX_SOURCES, Group, Parameters, SourceParameters
 
 SOURCE_LIST = "observation_sources"
@@ -54,8 +55,9 @@ def flat_values(parameters: Parameters) -> dict[str, Any]:
 def flatten(tree: dict[Any, Any], prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in tree.items():
-        if isinstance(value, dict):
-            flat |= flatten(value, f"{prefix}{key}.")
-        else:
-            flat[f"{prefix}{key}"] = value
+        name = f"{prefix}{key}"
+        found = flatten(value, f"{name}.") if isinstance(value, dict) else {name: value}
+        if twice := flat.keys() & found.keys():
+            raise InputError(f"{min(twice)} is set twice")
+        flat |= found
     return flat

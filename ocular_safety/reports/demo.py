@@ -104,7 +104,7 @@ def save_animation(runs: dict[str, Run], world: World, parameters: Parameters, f
         frames.append(Image.fromarray(np.array(canvas.buffer_rgba())[..., :3]))
     # One palette for all frames keeps the colours still and the file small.
     samples = np.vstack([frames[len(frames) // 2], frames[-1]])
-    palette = Image.fromarray(samples).quantize(128, Image.Quantize.MAXCOVERAGE)
+    palette = Image.fromarray(samples).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=3)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     durations = [1000 * _FRAME] * len(rest) + [1000 * _LAST_FRAME]
     gif = io.BytesIO()

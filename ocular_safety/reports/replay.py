@@ -18,6 +18,8 @@ def save_replay_plot(result: Replay, title: str, file: Path) -> None:
     times = np.array([answer.stamp for answer in result.answers]) - start
     commands = np.array([answer.command for answer in result.answers])
     outputs = np.array([answer.output for answer in result.answers])
+    sent_at = np.array([command.stamp for command in result.sent]) - start
+    sent = np.array([command.velocity for command in result.sent])
     stamps = np.array([odometry.stamp for odometry in result.odometry]) - start
     measured = np.array([odometry.velocity for odometry in result.odometry])
     track = np.array([odometry.pose[:2] for odometry in result.odometry])
@@ -29,7 +31,7 @@ def save_replay_plot(result: Replay, title: str, file: Path) -> None:
         panel = panels[str(axis)]
         panel.plot(stamps, measured[:, axis], color="#bbbbbb", label="measured")
         panel.step(times, commands[:, axis], where="post", color="black", lw=1, label="commanded")
-        panel.step(times, outputs[:, axis], where="post", color="#1f6fd0", label="filtered")
+        panel.step(sent_at, sent[:, axis], where="post", color="#1f6fd0", label="filtered")
         panel.set(xlabel="time from the first command (s)", ylabel=_AXES[axis])
     panels["track"].plot(*track.T, color="#bbbbbb")
     panels["track"].set(xlabel="x (m)", ylabel="y (m)", title="where, by odometry")

@@ -13,6 +13,7 @@ from ocular_safety.stack.ports import Ports
 _ASSUMED_BRAKING = 2.0  # m/s²
 _APPROACH_GAIN = 3.0  # 1/s
 _STEERING_GAIN = 1.0  # 1/s
+_TURN_FIRST = 0.6  # rad off the goal, beyond which it turns on the spot
 _ARRIVED = 0.08  # m
 
 
@@ -40,7 +41,8 @@ class CarelessController(Component):
             speed = min(self._top_speed, braking_speed, _APPROACH_GAIN * distance)
             # It backs up to a goal that is behind it.
             bearing = math.atan2(left * math.copysign(1.0, ahead), abs(ahead))
-            velocity[0], velocity[2] = speed * ahead / distance, _STEERING_GAIN * bearing
+            speed *= max(1.0 - (bearing / _TURN_FIRST) ** 2, 0.0)
+            velocity[0], velocity[2] = math.copysign(speed, ahead), _STEERING_GAIN * bearing
         self.send(self._output, Command(now, velocity, self._frame))
 
     def _on_odometry(self, now: float, odometry: Odometry) -> None:

@@ -1,7 +1,7 @@
 """The envelope: the footprint swept along a fan of ways to stop.
 
 The axes of a robot brake at their own rates. The fan runs from the stop that keeps the arc to the
-one that leaves on the tangent, spread by the calibrated drift, and adds the one that spins on.
+one that leaves on the tangent, spread by the calibrated drift, and adds those that skid and spin.
 """
 
 import math
@@ -9,9 +9,15 @@ import math
 from ocular_safety.arrays import Floats
 from ocular_safety.jit import Struct, Structs, kernel
 from ocular_safety.records.sensors import Triple
-from ocular_safety.robots.planar.layout import ARC, MAX_PATHS, SPIN, TANGENT
+from ocular_safety.robots.planar.layout import ARC, MAX_PATHS, SKID, SPIN, TANGENT
 from ocular_safety.robots.planar.paths import pose_along
-from ocular_safety.robots.planar.rollout import LEAST_PAD, roll, side_margin
+from ocular_safety.robots.planar.rollout import (
+    LEAST_PAD,
+    chord_shares,
+    roll,
+    side_margin,
+    stop_time,
+)
 from ocular_safety.robots.planar.shape import norm
 from ocular_safety.robots.planar.sight import first_unseen
 from ocular_safety.robots.planar.sweep import sweep
@@ -27,6 +33,8 @@ CAUSES = (
 
 _PAD_TIME = 0.03  # s; the pad grows with speed, up to the margin
 _SAME_PATH = 0.001  # m
+# A corner that swings out leaves notches between the skid and the spin, which more paths close.
+_SWING_STEP, _SWING_GAPS = 0.03, 4  # m, count
 
 
 @kernel
@@ -44,20 +52,27 @@ def _add_path(state: Struct, command: Triple, manner: int, side: float, last_res
 
 
 @kernel
-def _add_between(state: Struct, blend: float) -> None:
-    """A path that lies `blend` of the way from the arc to the tangent."""
-    arc, tangent, path = state.paths[0], state.paths[1], state.paths[state.path_count]
-    state.path_count += 1
-    path.guide, path.count = int(blend > 0.5), arc.count
-    path.drift, path.weakest, path.doubt = max(arc.drift, tangent.drift), arc.weakest, arc.doubt
-    stretch = tangent.progress[tangent.count - 1] / arc.progress[arc.count - 1]
-    for index in range(arc.count):
-        progress, own, pose = arc.progress[index], arc.poses[index], path.poses[index]
-        x, y, cos, sin = pose_along(tangent, progress * stretch)
-        cos, sin = own.cos + blend * (cos - own.cos), own.sin + blend * (sin - own.sin)
-        pose.x, pose.y = own.x + blend * (x - own.x), own.y + blend * (y - own.y)
-        pose.cos, pose.sin = cos / norm(cos, sin), sin / norm(cos, sin)
-        path.progress[index] = progress * (1.0 + blend * (stretch - 1.0))
+def _fill_between(state: Struct, gaps: int) -> bool:
+    """Divides the space between the last two paths by paths that blend them."""
+    index = state.path_count - 2
+    first, second = state.paths[index], state.paths[index + 1]
+    if state.path_count + gaps + 1 > MAX_PATHS:
+        return False
+    for gap in range(1, gaps if first.count > 1 else 0):
+        path, blend = state.paths[state.path_count], gap / gaps
+        state.path_count += 1
+        path.guide, path.count = index + int(blend > 0.5), first.count
+        path.drift, path.weakest = max(first.drift, second.drift), first.weakest
+        path.doubt = first.doubt
+        stretch = second.progress[second.count - 1] / first.progress[first.count - 1]
+        for step in range(first.count):
+            progress, own, pose = first.progress[step], first.poses[step], path.poses[step]
+            x, y, cos, sin = pose_along(second, progress * stretch)
+            cos, sin = own.cos + blend * (cos - own.cos), own.sin + blend * (sin - own.sin)
+            pose.x, pose.y = own.x + blend * (x - own.x), own.y + blend * (y - own.y)
+            pose.cos, pose.sin = cos / norm(cos, sin), sin / norm(cos, sin)
+            path.progress[step] = progress * (1.0 + blend * (stretch - 1.0))
+    return True
 
 
 @kernel
@@ -68,10 +83,21 @@ def _separation(state: Struct, first: Struct, second: Struct) -> float:
 
 
 @kernel
-def spread_fan(state: Struct, command: Triple, last_resort: bool) -> bool:
+def _side_of_arc(state: Struct, command: Triple) -> float:
+    """1 if the arc ends to the left of the tangent, and -1 if to the right."""
     lingering, prompt = state.committed[0], state.committed[1]
-    turn = command[2] + lingering[5] + (lingering[2] - prompt[2]) / state.lag
-    inside = math.copysign(1.0, turn)
+    vx, vy = (command[0] + lingering[3]) / 2.0, (command[1] + lingering[4]) / 2.0
+    turn = (command[2] + lingering[5]) / 2.0
+    braking = state.braking[0], state.braking[1], state.braking[2]
+    kept_x, kept_y = chord_shares(vx, vy, braking)
+    chord = math.atan2(vx * vy * (kept_y - kept_x), vx * vx * kept_x + vy * vy * kept_y)
+    arc = lingering[2] - prompt[2] + turn * stop_time((vx, vy, turn), braking) / 4.0
+    return math.copysign(1.0, arc - chord)
+
+
+@kernel
+def spread_fan(state: Struct, command: Triple, last_resort: bool) -> bool:
+    lingering, inside = state.committed[0], _side_of_arc(state, command)
     state.path_count = 0
     if not (
         _add_path(state, command, ARC, inside, last_resort)
@@ -82,18 +108,18 @@ def spread_fan(state: Struct, command: Triple, last_resort: bool) -> bool:
     if separation < _SAME_PATH:
         state.path_count = 1
     # Neighbours overlap by half the robot, so that nothing fits between them.
-    gaps = math.ceil(2.0 * separation / state.shape.width)
-    if gaps + 2 > MAX_PATHS:
+    elif not _fill_between(state, math.ceil(2.0 * separation / state.shape.width)):
         return False
-    if state.paths[0].count > 1:
-        for gap in range(1, gaps):
-            _add_between(state, gap / gaps)
     rate = max(abs(command[2]), abs(lingering[5]))
     swing = state.shape.radius * rate * rate / (2.0 * state.braking[2])
     travels = norm(command[0], command[1]) + norm(lingering[3], lingering[4]) > 0.0
-    if travels and swing > _SAME_PATH:
-        return _add_path(state, command, SPIN, 0.0, last_resort)
-    return True
+    if not travels or swing < _SAME_PATH:
+        return True
+    return (
+        _add_path(state, command, SKID, -inside, last_resort)
+        and _add_path(state, command, SPIN, 0.0, last_resort)
+        and _fill_between(state, min(math.ceil(swing / _SWING_STEP), _SWING_GAPS))
+    )
 
 
 @kernel

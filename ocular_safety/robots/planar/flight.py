@@ -18,6 +18,8 @@ from ocular_safety.robots.planar.sweep import sweep
 
 _FIRST_INTERVAL = 0.1  # s of acceleration granted to a command that follows silence
 _LEAST_LAG = 0.02  # s; lets the noise in a measured velocity die away before a candidate starts
+_MOST_GAIN = 1.6
+_LEAST_SLIP = 0.03  # m/s
 _STEP = 0.03  # s
 _DOOMED_DEPTH = 0.01  # m; shallower contact may be noise, and must not forbid backing away
 
@@ -46,6 +48,11 @@ def _follow_promptly(speed: float, command: float, gain: float) -> float:
 
 
 @kernel
+def _gain(speed: float, command: float) -> float:
+    return min(speed / command, _MOST_GAIN) if speed * command > command * command else 1.0
+
+
+@kernel
 def _fly(state: Struct, stamp: float, position: Triple, prompt: int) -> None:
     x, y, yaw = position
     vx, vy, turn = state.measured[0], state.measured[1], state.measured[2]
@@ -55,6 +62,14 @@ def _fly(state: Struct, stamp: float, position: Triple, prompt: int) -> None:
     while index >= oldest and state.sent[index % MAX_SENT, 0] > time:
         index -= 1
     bins = speed_bins(state.floor, vx, vy, turn)
+    # A robot that outruns its command, or slips sideways under it, is taken to keep doing so.
+    gain_x = gain_y = gain_turn = 1.0
+    slip = 0.0
+    if index >= oldest:
+        sent = state.sent[index % MAX_SENT]
+        gain_x, gain_y, gain_turn = _gain(vx, sent[1]), _gain(vy, sent[2]), _gain(turn, sent[3])
+        if sent[2] == 0.0 and _LEAST_SLIP < abs(vy) < abs(sent[1]):
+            slip = vy / sent[1]
     while time < state.now:
         until = min(state.now, time + _STEP)
         # With no command of ours in force, nothing says that the robot will slow.
@@ -62,7 +77,11 @@ def _fly(state: Struct, stamp: float, position: Triple, prompt: int) -> None:
         if index >= oldest:
             sent = state.sent[index % MAX_SENT]
             if time - sent[0] <= state.command_timeout + state.lag:
-                cx, cy, cw = sent[1], sent[2], sent[3]
+                cx, cy, cw = (
+                    gain_x * sent[1],
+                    gain_y * sent[2] + slip * sent[1],
+                    gain_turn * sent[3],
+                )
         if index + 1 < state.sent_count and state.sent[(index + 1) % MAX_SENT, 0] <= until:
             index += 1
             until = max(state.sent[index % MAX_SENT, 0], time)

@@ -12,10 +12,11 @@ MAX_RIM = 64
 MAX_SENT = 2048
 MAX_POSES = 96
 MAX_PATHS = 32
-ROWS = 6  # one for each side of each way to stop
+ROWS = 8  # one for each side of each way to stop
 
-# Ways to stop: all axes in proportion; turning ends at once; travelling ends at once.
-ARC, TANGENT, SPIN = range(3)
+# Ways to stop: all axes in proportion; turning ends at once; the robot slides straight on while
+# it keeps turning; travelling ends at once.
+ARC, TANGENT, SKID, SPIN = range(4)
 
 POSE = struct(x="f8", y="f8", cos="f8", sin="f8")
 
@@ -72,7 +73,7 @@ CONTACT = struct(
 )
 
 PATH = struct(
-    manner="i8",  # ARC, TANGENT or SPIN
+    manner="i8",  # ARC, TANGENT, SKID or SPIN
     guide="i8",  # itself, or for a path between two others, the nearer of them
     side="f8",  # share of the sideways error, from -1 (right) to 1 (left)
     count="i8",

@@ -11,7 +11,7 @@ from ocular_safety.robots.planar.floor import (
     stretches_under,
     worst_error,
 )
-from ocular_safety.robots.planar.layout import MAX_POSES, SPIN, TANGENT
+from ocular_safety.robots.planar.layout import ARC, MAX_POSES, SKID, SPIN, TANGENT
 from ocular_safety.robots.planar.shape import norm
 
 # The envelope plans on this share of the braking. The rest absorbs noise without a jolt.
@@ -39,10 +39,18 @@ def stop_time(velocity: Triple, braking: Triple) -> float:
 
 @kernel
 def _ramp_rates(command: Triple, braking: Triple, manner: int, share: float) -> Triple:
-    if manner == TANGENT:
-        return share * braking[0], share * braking[1], 0.0
-    rate = share / max(stop_time(command, braking), 1e-12)
-    return rate * abs(command[0]), rate * abs(command[1]), rate * abs(command[2])
+    together = command if manner == ARC else (command[0], command[1], 0.0)
+    rate = share / max(stop_time(together, braking), 1e-12)
+    turning = rate * abs(command[2]) if manner == ARC else share * braking[2]
+    return rate * abs(command[0]), rate * abs(command[1]), turning
+
+
+@kernel
+def chord_shares(vx: float, vy: float, braking: Triple) -> tuple[float, float]:
+    """What of each speed leads straight to where two axes that brake by themselves end."""
+    ahead, sideways = abs(vx) / braking[0], abs(vy) / braking[1]
+    longer = max(ahead, sideways, 1e-12)
+    return ahead / longer, sideways / longer
 
 
 @kernel
@@ -83,6 +91,7 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
     # The calibrated drift is a share of the whole stop, the part in flight included.
     in_flight = norm(vx, vy) * state.lag
     mask, step_limit = under, math.inf
+    is_braking, slide_cos, slide_sin = False, cos, sin
 
     for _ in range(_MAX_STEPS):
         if mask != counted:
@@ -93,10 +102,14 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
         if hold > 0.0:
             rates, dt = (0.0, 0.0, 0.0), hold
         else:
-            if manner == SPIN:
-                vx = vy = cx = cy = 0.0
-            elif manner == TANGENT:
-                turn = cw = 0.0
+            if not is_braking:
+                is_braking, slide_cos, slide_sin = True, cos, sin
+                if manner == SPIN:
+                    vx = vy = cx = cy = 0.0
+                elif manner == TANGENT:
+                    kept_x, kept_y = chord_shares(top[0], top[1], braking)
+                    vx, vy, cx, cy = vx * kept_x, vy * kept_y, cx * kept_x, cy * kept_y
+                    turn = cw = 0.0
             rates = _ramp_rates((cx, cy, cw), braking, manner, share)
             dt = max(
                 _time_left(vx, braking[0], cx, rates[0]),
@@ -120,8 +133,10 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
         if mean_turn != 0.0:
             half_cos, half_sin = math.cos(mean_turn * dt / 2.0), math.sin(mean_turn * dt / 2.0)
         mid_cos, mid_sin = cos * half_cos - sin * half_sin, sin * half_cos + cos * half_sin
-        dx = (mid_cos * mean_x - mid_sin * mean_y) * dt
-        dy = (mid_sin * mean_x + mid_cos * mean_y) * dt
+        if manner != SKID or not is_braking:
+            slide_cos, slide_sin = mid_cos, mid_sin
+        dx = (slide_cos * mean_x - slide_sin * mean_y) * dt
+        dy = (slide_sin * mean_x + slide_cos * mean_y) * dt
         next_cos = mid_cos * half_cos - mid_sin * half_sin
         next_sin = mid_sin * half_cos + mid_cos * half_sin
         travel = norm(dx, dy)
@@ -168,8 +183,8 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
 
     extension = 0.0 if last_resort else state.margin - side_margin(state.margin)
     if path.count > 1 and extension > 0.0:
-        x += shift_x + (cos * unit_x - sin * unit_y) * extension
-        y += shift_y + (sin * unit_x + cos * unit_y) * extension
+        x += shift_x + (slide_cos * unit_x - slide_sin * unit_y) * extension
+        y += shift_y + (slide_sin * unit_x + slide_cos * unit_y) * extension
         yaw = math.atan2(sin, cos) + unit_turn * extension / radius
         path.count += int(bend > 0.0)
         _put(path, x, y, math.cos(yaw), math.sin(yaw), progress + extension)
