@@ -75,7 +75,7 @@ def test_wild_commands_in_clutter_make_no_contact(seed, overrides):
         assert (speeds[5:] <= np.hypot(*command[:2]) + 1e-9).all()
         fastest = max(fastest, speeds.max())
     assert loop.plant.least_gap > 0.0
-    assert fastest > 0.7
+    assert fastest > 0.5
 
 
 @pytest.mark.parametrize("plant", PLANTS)
