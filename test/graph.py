@@ -36,7 +36,8 @@ def parameter_file(folder, source, **changes):
 def running(*arguments, seconds=200):
     """The command, in a process group that is killed whatever happens."""
     process = subprocess.Popen(
-        ["timeout", "--signal=KILL", str(seconds), COMMAND, *map(str, arguments)], start_new_session=True
+        ["timeout", "--signal=KILL", str(seconds), COMMAND, *map(str, arguments)],
+        start_new_session=True,
     )
     try:
         yield process
@@ -56,7 +57,9 @@ class Peer:
         self.executor = SingleThreadedExecutor(context=self.context)
         self.executor.add_node(self.node)
         self.statuses = []
-        self.node.create_subscription(FilterStatus, "safety_filter/status", self.statuses.append, 50)
+        self.node.create_subscription(
+            FilterStatus, "safety_filter/status", self.statuses.append, 50
+        )
 
     def __enter__(self):
         return self
@@ -129,7 +132,9 @@ class Robot(Peer):
     def _send_scan(self):
         stamp, scan = self._catch_up(), self.plant.scan(0.0)
         names = "angle_min", "angle_increment", "range_min", "range_max"
-        message = LaserScan(ranges=scan.ranges.tolist(), **{name: getattr(scan, name) for name in names})
+        message = LaserScan(
+            ranges=scan.ranges.tolist(), **{name: getattr(scan, name) for name in names}
+        )
         message.header.stamp, message.header.frame_id = stamp, "base_link"
         if self.is_scanning:
             self._scans.publish(message)

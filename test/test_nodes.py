@@ -11,7 +11,7 @@ from graph import COMMAND, Peer, Robot, parameter_file, running
 from PIL import Image
 from plant import Plant, wall
 
-from ocular_safety.parameters.files import FILTER_NODE
+from ocular_safety.parameters.schema import FILTER_NODE
 from ocular_safety.resources import resource
 from ocular_safety.ros.commands import SIMULATOR
 from ocular_safety.ros.processes import Processes
@@ -38,9 +38,15 @@ def test_up_passes_safe_commands_and_stops_a_robot_at_a_wall():
         robot.wait_for(lambda: plant.gap() > 0.3)
 
 
-@pytest.mark.parametrize(("stamped_in", "stamped_out"), [(False, False), (False, True), (True, False)])
-def test_any_pair_of_command_types_works_and_a_signal_ends_in_zero(tmp_path, stamped_in, stamped_out):
-    file = parameter_file(tmp_path, ROBOT, cmd_vel_in_stamped=stamped_in, cmd_vel_out_stamped=stamped_out)
+@pytest.mark.parametrize(
+    ("stamped_in", "stamped_out"), [(False, False), (False, True), (True, False)]
+)
+def test_any_pair_of_command_types_works_and_a_signal_ends_in_zero(
+    tmp_path, stamped_in, stamped_out
+):
+    file = parameter_file(
+        tmp_path, ROBOT, cmd_vel_in_stamped=stamped_in, cmd_vel_out_stamped=stamped_out
+    )
     robot = Robot(Plant([]), stamped_in, stamped_out, quality=10)
     with robot, running("up", "--params", file, "--namespace", robot.namespace) as process:
         robot.wait_until_driven()
@@ -54,7 +60,11 @@ def test_any_pair_of_command_types_works_and_a_signal_ends_in_zero(tmp_path, sta
 
 def test_killing_any_slow_node_makes_the_filter_fall_back():
     def has_mode(mode, cause=""):
-        return peer.statuses and peer.statuses[-1].mode == mode and cause in peer.statuses[-1].mode_cause
+        return (
+            peer.statuses
+            and peer.statuses[-1].mode == mode
+            and cause in peer.statuses[-1].mode_cause
+        )
 
     with Peer() as peer, Processes(SIM, peer.namespace) as processes:
         for name in NODES:

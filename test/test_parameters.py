@@ -61,7 +61,7 @@ def test_the_same_values_saved_another_way_load_alike(tmp_path, content):
         ("cmd_vel_in_stamped", 1, "cmd_vel_in_stamped needs true or false"),
         ("cmd_vel_in_topic", "/cmd_vel", "cmd_vel_in_topic and cmd_vel_out_topic need to differ"),
         ("odom_topic", "my odom", "odom_topic needs a ROS topic name"),
-        ("observation_sources", [], "observation_sources needs a list of 1 to 8"),
+        ("observation_sources", [], "observation_sources needs a list of 1 to 32"),
         ("rear.topic", "rear", "rear is not in observation_sources"),
         ("scan.type", "sonar", "scan.type needs scan"),
     ],

@@ -10,7 +10,7 @@ from ocular_safety.arrays import Floats, Integers
 from ocular_safety.conformal.novelty import NoveltyDetector
 from ocular_safety.conformal.partition import Partition
 from ocular_safety.errors import InputError
-from ocular_safety.parameters.schema import RobotParameters
+from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.records.knowledge import MAX_SPEEDS, MAX_STRETCHES
 
 FORMAT_VERSION = 1

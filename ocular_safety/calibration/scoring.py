@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ocular_safety.arrays import Floats
 from ocular_safety.dynamics.features import entry_features
-from ocular_safety.parameters.schema import RobotParameters
+from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.records.knowledge import CompactModel
 from ocular_safety.records.motion import Stop
 from ocular_safety.robots.planar.stops import stop_score

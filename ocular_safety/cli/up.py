@@ -13,7 +13,8 @@ _POLL = 0.1  # s
 
 def up(params: ParamsFile, namespace: Namespace = "") -> None:
     """Start the nodes, and run until interrupted."""
-    from ocular_safety.parameters.files import FILTER_NODE, load_parameters
+    from ocular_safety.parameters.files import load_parameters
+    from ocular_safety.parameters.schema import FILTER_NODE
     from ocular_safety.ros.processes import Processes
     from ocular_safety.stack.checks import checked_node_names
 

@@ -26,7 +26,7 @@ class ContextTracker:
         self.motion = MotionEstimator(parameters, self.frames)
         self.camera = Camera(labels, self.frames, parameters.camera.ground_height)
         self._ground = GroundMemory(1 + len(labels))
-        self._encode, self._bundle, self._timeout = encode, bundle, parameters.source_timeout
+        self._encode, self._bundle, self._timeout = encode, bundle, parameters.longest_timeout
 
     def on_odometry(self, now: float, odometry: Odometry) -> None:
         if abs(now - odometry.stamp) > self._timeout or not is_plausible(*odometry.velocity):

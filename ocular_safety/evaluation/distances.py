@@ -61,7 +61,7 @@ def stopping_distances(parameters: Parameters) -> dict[str, Any]:
                     "envelope": envelope,
                     "sensor_range": envelope
                     + _radius(parameters)
-                    + speed * parameters.source_timeout,
+                    + speed * parameters.longest_timeout,
                 }
             )
     return {"rows": rows, "sensor_range": max(float(row["sensor_range"]) for row in rows)}

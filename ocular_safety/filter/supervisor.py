@@ -11,7 +11,7 @@ _MAX_COMMAND = 1e100  # beyond this, products overflow
 
 class Supervisor:
     def __init__(self, parameters: Parameters, inputs: Sequence[Health]) -> None:
-        self._source_timeout = parameters.source_timeout
+        self._source_timeout = parameters.longest_timeout
         self._command_timeout = parameters.command_timeout
         self._inputs = inputs
 

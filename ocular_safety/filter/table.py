@@ -8,7 +8,7 @@ from ocular_safety.arrays import Floats
 from ocular_safety.conformal.partition import Partition
 from ocular_safety.dynamics.features import entry_features
 from ocular_safety.errors import InputError
-from ocular_safety.parameters.schema import RobotParameters
+from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.records.knowledge import (
     MAX_GRID_SIZE,
     MAX_SPEEDS,

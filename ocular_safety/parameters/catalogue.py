@@ -1,27 +1,50 @@
 """The parameters by their dotted names, for error messages, declarations and the manual."""
 
 import typing
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic.fields import FieldInfo
 
 from ocular_safety.errors import InputError
-from ocular_safety.parameters.schema import MAX_SOURCES, Group, Parameters, SourceParameters
+from ocular_safety.parameters.schema import Parameters
+from ocular_safety.parameters.sources import SourceParameters
+from ocular_safety.parameters.types import Group
+from ocular_safety.parameters.zones import ZoneParameters
 
-SOURCE_LIST = "observation_sources"
-SOURCE_LIST_NEEDS = f"a list of 1 to {MAX_SOURCES} different names"
+
+@dataclass(frozen=True)
+class NameList:
+    """A parameter that lists names, each of which is a group of parameters."""
+
+    field: str  # of `Parameters`
+    group: type[Group]
+    default: tuple[str, ...]
+    most: int
+
+    @property
+    def needs(self) -> str:
+        return f"a list of {len(self.default)} to {self.most} different names"
 
 
-def catalogue(sources: list[str]) -> dict[str, FieldInfo]:
-    """Every parameter but the list of sources, given the names in that list."""
+LISTS = {
+    "observation_sources": NameList("sources", SourceParameters, ("scan",), 32),
+    "polygons": NameList("zones", ZoneParameters, (), 16),
+}
+
+
+def catalogue(names: Mapping[str, Iterable[str]]) -> dict[str, FieldInfo]:
+    """Every parameter but the lists, given the names in each list."""
     fields: dict[str, FieldInfo] = {}
     groups: dict[str, type[Group]] = {}
     for name, field in Parameters.model_fields.items():
         if isinstance(field.annotation, type) and issubclass(field.annotation, Group):
             groups[name] = field.annotation
-        elif name != "sources":
+        elif all(name != listed.field for listed in LISTS.values()):
             fields[name] = field
-    groups |= dict.fromkeys(sources, SourceParameters)
+    for key, listed in LISTS.items():
+        groups |= dict.fromkeys(names.get(key, ()), listed.group)
     for prefix, group in groups.items():
         fields |= {f"{prefix}.{name}": field for name, field in group.model_fields.items()}
     return fields
@@ -30,10 +53,10 @@ def catalogue(sources: list[str]) -> dict[str, FieldInfo]:
 def needs(field: FieldInfo) -> str:
     """The values that a parameter takes, in words."""
     kind = field.annotation
-    if kind is float:
+    if kind in (float, int):
         low = next(rule.ge for rule in field.metadata if hasattr(rule, "ge"))
         high = next(rule.le for rule in field.metadata if hasattr(rule, "le"))
-        return f"a number from {low:g} to {high:g}"
+        return f"a {'whole ' if kind is int else ''}number from {low:g} to {high:g}"
     if kind is bool:
         return "true or false"
     if kind is str:
@@ -45,11 +68,17 @@ def needs(field: FieldInfo) -> str:
 
 
 def flat_values(parameters: Parameters) -> dict[str, Any]:
-    """The values by dotted name, in types that ROS parameters can hold."""
+    """The values by dotted name, in types that ROS parameters can hold. `validate` undoes it."""
     tree = parameters.model_dump(mode="json")
-    sources = tree.pop("sources")
-    tree["robot"]["footprint"] = str(tree["robot"]["footprint"])
-    return flatten({**tree, SOURCE_LIST: list(sources), **sources})
+    corners = tree["robot"]["footprint"]
+    tree["robot"]["footprint"] = "" if parameters.robot_radius else str(corners)
+    for zone in tree["zones"].values():
+        zone["points"] = str(zone["points"])
+    for key, listed in LISTS.items():
+        groups = tree.pop(listed.field)
+        if groups:  # ROS has no type for an empty list
+            tree |= {key: list(groups), **groups}
+    return flatten(tree)
 
 
 def flatten(tree: dict[Any, Any], prefix: str = "") -> dict[str, Any]:

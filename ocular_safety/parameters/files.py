@@ -8,12 +8,11 @@ from typing import Any
 
 from ocular_safety.errors import InputError
 from ocular_safety.parameters.catalogue import flatten
-from ocular_safety.parameters.schema import Parameters
+from ocular_safety.parameters.schema import FILTER_NODE, Parameters
 from ocular_safety.parameters.validation import validate
 from ocular_safety.parameters.yaml_files import read_yaml
 
-FILTER_NODE = "safety_filter"
-_PATHS = "bundle", "camera.segmentation_model"
+_PATHS = "bundle", "recording_folder", "camera.segmentation_model"
 _SECTION = "ros__parameters"
 
 

@@ -1,6 +1,7 @@
 """Reads and checks a footprint polygon."""
 
 import itertools
+import math
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from ocular_safety.arrays import Floats
 
 MAX_VERTICES = 64
 MAX_EXTENT = 20.0  # m
+_CIRCLE_CORNERS = 36
 _FORM = f'3 to {MAX_VERTICES} corners in metres, as "[[x, y], [x, y], ...]"'
 
 
@@ -40,3 +42,10 @@ def _turn(a: Floats, b: Floats, c: Floats) -> float:
 
 def _cross(a: Floats, b: Floats, c: Floats, d: Floats) -> bool:
     return _turn(a, b, c) * _turn(a, b, d) < 0 and _turn(c, d, a) * _turn(c, d, b) < 0
+
+
+def circle_corners(radius: float) -> list[list[float]]:
+    """A polygon that holds the circle, and is under half a percent larger."""
+    angles = (np.arange(_CIRCLE_CORNERS) + 0.5) * math.tau / _CIRCLE_CORNERS
+    outer = radius / math.cos(math.pi / _CIRCLE_CORNERS)
+    return [[outer * math.cos(angle), outer * math.sin(angle)] for angle in angles]

@@ -1,106 +1,25 @@
 """The parameters of the stack. All its nodes read the same set."""
 
-import re
-from typing import Annotated, Any, Literal
+from pydantic import Field, StrictBool, model_validator
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    StrictBool,
-    model_validator,
-)
+from ocular_safety.parameters.robot import RobotParameters
+from ocular_safety.parameters.sources import CameraParameters, SourceParameters
+from ocular_safety.parameters.types import Group, NodeName, Number, OptionalTopic, Topic
+from ocular_safety.parameters.zones import ZoneParameters
 
-from ocular_safety.parameters.footprint import parse_footprint
-
-MAX_SOURCES = 8
-_NAME = r"[A-Za-z_][A-Za-z0-9_]*"
-
-
-def _refuse_flag(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("needs a number")
-    return value
-
-
-def _check_topic(name: str) -> str:
-    if not re.fullmatch(rf"/?{_NAME}(/{_NAME})*", name):
-        raise ValueError("needs a ROS topic name: letters, digits and _, with / between parts")
-    return name
-
-
-def _check_optional_topic(name: str) -> str:
-    return name and _check_topic(name)
-
-
-Number = Annotated[float, BeforeValidator(_refuse_flag)]
-Topic = Annotated[str, AfterValidator(_check_topic)]
-OptionalTopic = Annotated[str, AfterValidator(_check_optional_topic)]
-AxisValue = Annotated[Number, Field(ge=0.0, le=50.0)]
-PerAxis = Annotated[tuple[AxisValue, ...], Field(min_length=3, max_length=3)]
-Footprint = Annotated[tuple[tuple[float, float], ...], BeforeValidator(parse_footprint)]
-
-
-class Group(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class RobotParameters(Group):
-    kind: Literal["differential", "omni"] = Field(description="How the robot can move.")
-    footprint: Footprint = Field(description="The outline in the base frame, m, as Nav2 writes it.")
-    max_velocity: PerAxis = Field(description="Top speed ahead, sideways and turning: m/s, rad/s.")
-    braking: PerAxis = Field(description="What it achieves on its worst floor: m/s², rad/s².")
-    latency: Number = Field(
-        ge=0.0, le=1.0, description="From a published command to the wheels responding, s."
-    )
-
-    @model_validator(mode="after")
-    def _check_axes(self) -> "RobotParameters":
-        if self.kind == "differential" and self.max_velocity[1] != 0.0:
-            raise ValueError("robot.max_velocity[1] needs to be 0 for a differential robot")
-        for axis in (0, 2) if self.kind == "differential" else (0, 1, 2):
-            for name in ("max_velocity", "braking"):
-                if getattr(self, name)[axis] < 0.01:
-                    raise ValueError(
-                        f"robot.{name}[{axis}] needs a number from 0.01 to 50 "
-                        f"when robot.kind is {self.kind}"
-                    )
-        return self
-
-
-class SourceParameters(Group):
-    type: Literal["scan"] = Field("scan", description="The kind of sensor.")
-    topic: Topic = Field("scan", description="Its `LaserScan` topic.")
-
-
-class CameraParameters(Group):
-    topic: OptionalTopic = Field(
-        "", description="An `Image` of floor labels, or in colour for a model; empty for none."
-    )
-    info_topic: Topic = Field("camera/camera_info", description="Its `CameraInfo`.")
-    depth_topic: OptionalTopic = Field(
-        "", description="Depth registered to that image; empty takes the ground to be flat."
-    )
-    ground_height: Number = Field(
-        0.0, ge=-5.0, le=0.0, description="The floor's z in the base frame, m."
-    )
-    segmentation_model: str = Field(
-        "", description="An ONNX model that labels colour images, relative to this file."
-    )
-    temperature: Number = Field(
-        1.0, ge=0.01, le=100.0, description="Divides its logits; `fit-temperature` finds it."
-    )
-    min_confidence: Number = Field(
-        0.8, ge=0.0, le=1.0, description="A pixel that it is less sure of counts as unknown."
-    )
+FILTER_NODE = "safety_filter"
 
 
 class Parameters(Group):
     robot: RobotParameters
+    robot_radius: Number = Field(
+        0.0, ge=0.0, le=10.0, description="A round robot's radius, in place of a footprint, m."
+    )
     margin: Number = Field(
         0.05, ge=0.01, le=2.0, description="Clearance kept beyond the calibrated envelope, m."
+    )
+    docking_margin: Number = Field(
+        0.02, ge=0.01, le=2.0, description="The margin while `docking_topic` says true, m."
     )
     bundle: str = Field(
         "", description="A calibration bundle, relative to this file; empty for none."
@@ -113,7 +32,7 @@ class Parameters(Group):
         ge=0.0,
         le=2.0,
         description="The largest correction off the commanded path: rad/s of turning "
-        "(differential) or m/s sideways (omni).",
+        "or, for an omnidirectional robot, m/s sideways.",
     )
     cornering_share: Number = Field(
         0.5, ge=0.05, le=1.0, description="The cap on speed × turn rate, as a share of braking."
@@ -131,6 +50,11 @@ class Parameters(Group):
     reference_odom_topic: OptionalTopic = Field(
         "", description="`Odometry` that a skid does not fool (lidar, visual); empty for none."
     )
+    hold_topic: OptionalTopic = Field("", description="A `Bool`; true holds the robot at rest.")
+    docking_topic: OptionalTopic = Field("", description="A `Bool`; true selects `docking_margin`.")
+    state_topic: OptionalTopic = Field(
+        "", description="Where to send a `CollisionMonitorState`; empty for nowhere."
+    )
     tf_topic: Topic = Field("tf", description="Moving transforms.")
     tf_static_topic: Topic = Field("tf_static", description="Fixed transforms.")
     command_timeout: Number = Field(
@@ -140,7 +64,14 @@ class Parameters(Group):
         1.0, ge=0.05, le=3600.0, description="How long zeros are sent after that, s."
     )
     source_timeout: Number = Field(
-        0.3, ge=0.02, le=5.0, description="The age at which a scan or odometry stops the robot, s."
+        0.0,
+        ge=0.0,
+        le=5.0,
+        description="The age at which a sensor or odometry stops the robot, s; "
+        "0 follows each one's measured rate.",
+    )
+    max_source_timeout: Number = Field(
+        1.0, ge=0.1, le=5.0, description="The cap on a timeout that follows the rate, s."
     )
     context_timeout: Number = Field(
         0.6, ge=0.1, le=10.0, description="The age at which a view of the floor is dropped, s."
@@ -149,9 +80,33 @@ class Parameters(Group):
         1.5, ge=0.75, le=60.0, description="How long the calibration node may be silent, s."
     )
     use_sim_time: StrictBool = Field(False, description="Take the time from `/clock`.")
+    shadow: StrictBool = Field(
+        False, description="Pass every command unchanged, and only report what would be done."
+    )
+    enabled: StrictBool = Field(
+        True, description="False passes commands unchecked; `~/toggle` sets it too."
+    )
+    node_name: NodeName = Field(
+        FILTER_NODE, description="The filter's; Nav2's bringup expects `collision_monitor`."
+    )
+    autostart: StrictBool = Field(
+        True, description="Activate at once; false waits for a lifecycle manager."
+    )
+    watchdog: StrictBool = Field(
+        True, description="Run a process that sends zeros if the filter dies."
+    )
+    recording_folder: str = Field(
+        "~/.ros/ocular_safety", description="For a short bag around each fault; empty for none."
+    )
     camera: CameraParameters = CameraParameters()
-    # In a file, `observation_sources` lists names, and each name is a group of its own.
-    sources: dict[str, SourceParameters] = Field(min_length=1, max_length=MAX_SOURCES)
+    # In a file, `observation_sources` and `polygons` list names, and each name is a group.
+    sources: dict[str, SourceParameters]
+    zones: dict[str, ZoneParameters]
+
+    @property
+    def longest_timeout(self) -> float:
+        """The greatest age that odometry can have without stopping the robot, s."""
+        return self.source_timeout or self.max_source_timeout
 
     @model_validator(mode="after")
     def _check_wiring(self) -> "Parameters":

@@ -9,27 +9,24 @@ from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from ocular_safety.errors import InputError
-from ocular_safety.parameters.catalogue import SOURCE_LIST, SOURCE_LIST_NEEDS, catalogue, needs
-from ocular_safety.parameters.schema import MAX_SOURCES, Parameters
+from ocular_safety.parameters.catalogue import LISTS, catalogue, needs
+from ocular_safety.parameters.footprint import circle_corners
+from ocular_safety.parameters.schema import Parameters
 
 
 def validate(values: Mapping[str, Any]) -> Parameters:
-    sources = _source_names(values.get(SOURCE_LIST, ["scan"]))
-    fields = catalogue(sources)
-    tree: dict[str, Any] = {"robot": {}, "camera": {}, "sources": {name: {} for name in sources}}
-    problems = []
-    for name, value in values.items():
-        if name == SOURCE_LIST:
-            continue
+    names = _listed_names(values)
+    fields, values = catalogue(names), _with_circle(values)
+    tree: dict[str, Any] = {"robot": {}, "camera": {}}
+    groups = {"": tree, **tree}
+    for key, listed in LISTS.items():
+        tree[listed.field] = {name: {} for name in names[key]}
+        groups |= tree[listed.field]
+    if unknown := [name for name in values if name not in fields and name not in LISTS]:
+        raise InputError("; ".join(_unknown(name, fields) for name in unknown))
+    for name in values.keys() & fields.keys():
         group, _, key = name.rpartition(".")
-        if name not in fields:
-            problems.append(_unknown(name, fields))
-        elif group:
-            (tree["sources"] if group in sources else tree)[group][key] = value
-        else:
-            tree[key] = value
-    if problems:
-        raise InputError("; ".join(problems))
+        groups[group][key] = values[name]
     try:
         return Parameters.model_validate(tree)
     except ValidationError as error:
@@ -37,26 +34,44 @@ def validate(values: Mapping[str, Any]) -> Parameters:
         raise InputError("; ".join(dict.fromkeys(problems))) from None
 
 
-def _source_names(names: Any) -> list[str]:
-    if not (
-        isinstance(names, list | tuple)
-        and all(isinstance(name, str) and name.isidentifier() for name in names)
-        and 1 <= len(set(names)) == len(names) <= MAX_SOURCES
-    ):
-        raise InputError(f"{SOURCE_LIST} needs {SOURCE_LIST_NEEDS}, not {names!r}")
-    for name in names:
-        if name in Parameters.model_fields:
-            raise InputError(f"{SOURCE_LIST} cannot use the name {name!r}: it is a parameter")
-    return list(names)
+def _listed_names(values: Mapping[str, Any]) -> dict[str, list[str]]:
+    found, taken = {}, {*Parameters.model_fields, *LISTS}
+    for key, listed in LISTS.items():
+        names = values.get(key, listed.default)
+        if not (
+            isinstance(names, list | tuple)
+            and all(isinstance(name, str) and name and "." not in name for name in names)
+            and len(listed.default) <= len(set(names)) == len(names) <= listed.most
+        ):
+            raise InputError(f"{key} needs {listed.needs}, not {names!r:.80}")
+        if used := taken.intersection(names):
+            raise InputError(f"{key} cannot use the name {min(used)!r}, which is taken")
+        found[key] = list(names)
+        taken.update(names)
+    return found
+
+
+def _with_circle(values: Mapping[str, Any]) -> Mapping[str, Any]:
+    try:
+        radius = float(values.get("robot_radius", 0.0))
+    except (TypeError, ValueError):
+        return values  # the schema names the fault
+    if not radius > 0.0:
+        return values
+    if values.get("robot.footprint") not in (None, "", "[]"):
+        raise InputError("robot_radius and robot.footprint are both set: keep one")
+    return {**values, "robot.footprint": circle_corners(radius)}
 
 
 def _unknown(name: str, fields: Mapping[str, FieldInfo]) -> str:
     group, _, key = name.rpartition(".")
-    if group and key in ("type", "topic") and group not in Parameters.model_fields:
-        return f"{name} is set, but {group} is not in {SOURCE_LIST}"
+    if group and not any(known.startswith(f"{group}.") for known in fields):
+        lists = [each for each, listed in LISTS.items() if key in listed.group.model_fields]
+        if lists:
+            return f"{name} is set, but {group} is not in {' or '.join(lists)}"
     if any(known.startswith(f"{name}.") for known in fields):
         return f"{name} needs parameters indented below it"
-    guesses = difflib.get_close_matches(name.lower(), [*fields, SOURCE_LIST], n=1)
+    guesses = difflib.get_close_matches(name.lower(), [*fields, *LISTS], n=1)
     return f"{name} is not a parameter" + (f" (did you mean {guesses[0]}?)" if guesses else "")
 
 
@@ -64,10 +79,11 @@ def _explain(
     error: ErrorDetails, fields: Mapping[str, FieldInfo], values: Mapping[str, Any]
 ) -> str:
     parts = [part for part in error["loc"] if isinstance(part, str)]
-    name = ".".join(parts[1:] if parts[:1] == ["sources"] else parts)
+    is_listed = any(parts[:1] == [listed.field] for listed in LISTS.values())
+    name = ".".join(parts[1:] if is_listed else parts)
     reason = error["msg"].removeprefix("Value error, ")
     if name not in fields:
-        return reason
+        return f"{name}.{reason}" if is_listed else reason
     if name not in values:
         return f"{name} is missing: it needs {needs(fields[name])}"
     if error["type"] != "value_error" or reason == "needs a number":

@@ -29,7 +29,10 @@ _LAST_WORDS = 0.1  # s for a final zero to leave
 
 def _declare(node: Node, parameters: Parameters) -> None:
     """Shows the values to `ros2 param`."""
-    values, fields = flat_values(parameters), catalogue(list(parameters.sources))
+    values, fields = (
+        flat_values(parameters),
+        catalogue({"observation_sources": parameters.sources, "polygons": parameters.zones}),
+    )
     # The simulator is the clock.
     follows_clock = values.pop("use_sim_time") and node.get_name() != SIMULATOR
     node.set_parameters([Parameter("use_sim_time", value=follows_clock)])

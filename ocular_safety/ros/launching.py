@@ -7,7 +7,7 @@ from typing import Any
 from launch.actions import Shutdown
 from launch_ros.actions import Node
 
-from ocular_safety.parameters.files import FILTER_NODE
+from ocular_safety.parameters.schema import FILTER_NODE
 from ocular_safety.ros.commands import ONE_THREAD, SIMULATOR, node_command
 
 

@@ -48,7 +48,7 @@ class MotionEstimator:
         ahead, sideways, turning = parameters.robot.braking
         self._worst_braking = ahead, sideways if parameters.robot.kind == "omni" else ahead, turning
         self.braking: Triple = self._worst_braking  # on the present floor, if that is known
-        self._timeout = parameters.source_timeout
+        self._timeout = parameters.longest_timeout
         self._frames = frames
         self.forget()
 

@@ -38,7 +38,7 @@ class Senses:
         self.robot = PlanarRobot(parameters)
         self.frames = Frames(parameters.base_frame_id)
         self.motion = MotionEstimator(parameters, self.frames)
-        self._timeout = parameters.source_timeout
+        self._timeout = parameters.longest_timeout
         self._odometry = Health("odometry")
         self._sources = {
             name: (Health(name), ScanReader(self.robot, number, self.frames, self.motion))

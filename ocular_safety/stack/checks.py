@@ -1,7 +1,6 @@
 """Refuses, before any process starts, what a node would refuse later."""
 
-from ocular_safety.parameters.files import FILTER_NODE
-from ocular_safety.parameters.schema import Parameters
+from ocular_safety.parameters.schema import FILTER_NODE, Parameters
 from ocular_safety.stack.nodes import build, node_names
 
 

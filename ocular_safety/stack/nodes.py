@@ -2,8 +2,7 @@
 
 import pkgutil
 
-from ocular_safety.parameters.files import FILTER_NODE
-from ocular_safety.parameters.schema import Parameters
+from ocular_safety.parameters.schema import FILTER_NODE, Parameters
 from ocular_safety.stack.component import Component
 
 # By name, so that the fast node never imports what only the others use.

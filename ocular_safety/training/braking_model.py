@@ -9,7 +9,7 @@ from scipy.optimize import least_squares
 
 from ocular_safety.arrays import Floats
 from ocular_safety.dynamics.model import INPUTS, OUTPUTS
-from ocular_safety.parameters.schema import RobotParameters
+from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.records.motion import Stop
 from ocular_safety.robots.planar.stops import stop_errors
 

@@ -14,7 +14,7 @@ from ocular_safety.context.ground import TILE
 from ocular_safety.dynamics.compact import compact
 from ocular_safety.dynamics.model import DynamicsModel
 from ocular_safety.errors import InputError
-from ocular_safety.parameters.schema import RobotParameters
+from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.records.motion import Stop
 from ocular_safety.training.braking_model import export_model, fit_braking
 from ocular_safety.training.encoder import train_encoder

@@ -17,9 +17,9 @@ from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.envelope import corner_speed
 from ocular_safety.robots.planar.layout import ROWS
 from ocular_safety.robots.planar.limits import cornering_cap, ramped
+from ocular_safety.robots.planar.paths import pose_along
 from ocular_safety.robots.planar.rollout import roll
 from ocular_safety.robots.planar.shape import norm
-from ocular_safety.robots.planar.paths import pose_along
 
 VARIABLES = 2
 _TURN_COST = 0.15  # m: turning by 1 rad/s counts as much as slowing by this many m/s

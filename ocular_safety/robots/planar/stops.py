@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from ocular_safety.arrays import Floats
-from ocular_safety.parameters.schema import RobotParameters
+from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.records.knowledge import CompactModel
 from ocular_safety.records.motion import Stop
 from ocular_safety.robots.planar.poses import place
