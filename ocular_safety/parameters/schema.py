@@ -1,6 +1,9 @@
 """The parameters of the stack. All its nodes read the same set."""
 
-from pydantic import Field, StrictBool, model_validator
+import os
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, StrictBool, model_validator
 
 from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.parameters.sources import CameraParameters, SourceParameters
@@ -95,8 +98,10 @@ class Parameters(Group):
     watchdog: StrictBool = Field(
         True, description="Run a process that sends zeros if the filter dies."
     )
-    recording_folder: str = Field(
-        "~/.ros/ocular_safety", description="For a short bag around each fault; empty for none."
+    recording_folder: Annotated[str, AfterValidator(os.path.expanduser)] = Field(
+        "~/.ros/ocular_safety",
+        validate_default=True,
+        description="For a short bag around each fault; empty for none.",
     )
     camera: CameraParameters = CameraParameters()
     # In a file, `observation_sources` and `polygons` list names, and each name is a group.
