@@ -24,10 +24,10 @@ _STEPS_PER_KNOT = 6
 class MppiSettings:
     max_action: float  # of the action's length
     samples: int = 1000
-    horizon: int = 24  # steps
+    horizon: int = 20  # steps
     exploration: float = 0.4  # the standard deviation of sampled actions, over `max_action`
-    temperature: float = 0.02  # in units of the cost
-    uncertainty_weight: float = 1.0  # the cost of the mean, over the horizon, of log(scale)
+    temperature: float = 0.01  # in units of the cost
+    uncertainty_weight: float = 0.3  # the cost of the mean, over the horizon, of log(scale)
     # As published, a step's scale multiplies the whole covariance, and so compounds.
     # Otherwise it multiplies only the noise that the step adds.
     compound: bool = True

@@ -51,8 +51,8 @@ class ClearanceField:
 class PlanarCost:
     """The mean over the horizon of the distance to the goal, collisions and excess speed.
 
-    A step collides if the disc around its prediction region, grown by the robot's radius, holds
-    an obstacle. So does every step after it, since no plan leads through a wall.
+    A step pays for the share of the disc around its prediction region, by radius, that obstacles
+    cut off, and more if its mean collides. So do all after it, since no plan leads through a wall.
     """
 
     goal: tuple[float, float]  # m
@@ -60,17 +60,41 @@ class PlanarCost:
     region_radius: float  # standard deviations; see `LinearGaussian.region_radius`
     max_speed: float  # m/s
     robot_radius: float = 0.0  # m
+    urgency: float = 1.0  # the weight of the distance to the goal; see `Impatience`
     collision_weight: float = 5.0  # m
+    overlap_weight: float = 1.0  # m
     speeding_weight: float = 20.0  # s
 
     def __call__(self, means: Floats, covariances: Floats) -> Floats:
         xx, xy, yy = covariances[..., 0, 0], covariances[..., 0, 1], covariances[..., 1, 1]
         widest_variance = (xx + yy) / 2 + np.sqrt(((xx - yy) / 2) ** 2 + xy**2)
         needed = self.robot_radius + self.region_radius * np.sqrt(widest_variance)
-        collided = np.logical_or.accumulate(self.clearance(means) <= needed, axis=0)
+        clearance = self.clearance(means)
+        overlap = np.maximum.accumulate(np.maximum(1 - clearance / needed, 0.0), axis=0)
+        contact = np.logical_or.accumulate(clearance <= self.robot_radius, axis=0)
         x, y, vx, vy = (means[..., axis] for axis in range(4))
         to_goal = np.sqrt((x - self.goal[0]) ** 2 + (y - self.goal[1]) ** 2)
         speeding = np.maximum(np.sqrt(vx**2 + vy**2) - self.max_speed, 0.0)
-        steps = to_goal + self.collision_weight * collided + self.speeding_weight * speeding
+        steps = self.urgency * (to_goal + self.speeding_weight * speeding)
+        steps += self.overlap_weight * overlap + self.collision_weight * contact
         costs: Floats = steps.mean(axis=0)
         return costs
+
+
+class Impatience:
+    """Raises a cost's urgency while the robot nears its goal too slowly. Use one for each goal.
+
+    Without it a short horizon can wait for ever at the edge of uncertain ground.
+    """
+
+    def __init__(self, min_progress: float = 0.15, gain: float = 5.0, limit: float = 5.0) -> None:
+        """Urgency gains `gain` for each metre lost against `min_progress` (m/s), up to `limit`."""
+        self._min_progress, self._gain, self._limit = min_progress, gain, limit
+        self._distance, self._urgency = math.inf, 1.0
+
+    def update(self, distance: float, elapsed: float) -> float:
+        """The urgency, given the distance (m) to the goal and the time (s) since the last call."""
+        lost = self._min_progress * elapsed - (self._distance - distance)
+        self._distance = distance
+        self._urgency = min(max(self._urgency + self._gain * lost, 1.0), self._limit)
+        return self._urgency

@@ -22,7 +22,7 @@ from ocular_safety.training.partition import fit_partition
 class CalibrationSettings:
     risk: float = 0.1  # the share of next states that may fall outside their region
     min_leaf_samples: int = 100
-    pruning: float = 10.0  # see `fit_partition`
+    pruning: float = 5.0  # see `fit_partition`
     norms: bool = True  # the tree also sees the lengths of velocity and action
     false_alarm: float | None = 0.01  # of the novelty detector; None turns it off
     latent_size: int = 8

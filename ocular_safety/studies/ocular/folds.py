@@ -3,29 +3,19 @@
 import itertools
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from ocular_safety.arrays import Floats
 from ocular_safety.errors import InputError
-from ocular_safety.studies.ocular.dynamics import SLIP
 from ocular_safety.studies.ocular.maps import MAPS, Map
 from ocular_safety.studies.ocular.methods import Fold
-from ocular_safety.studies.ocular.recording import Log, Tour, draw_log, record_tour
+from ocular_safety.studies.ocular.recording import Conditions, Log, Tour, draw_log, record_tour
 from ocular_safety.studies.ocular.scoring import HeldOut
 from ocular_safety.studies.ocular.sensors import open_sensor
 
 _TEST_PLACES, _TEST_STEPS_PER_PLACE = 1116, 4  # the paper's 4,464 transitions a map
-_STEPS_PER_PLACE = 40
-
-
-@dataclass(frozen=True)
-class Conditions:
-    places: int = 2400  # in each calibration log
-    label_noise: float = 0.0  # the share of each frame in which the two floors are swapped
-    test_slip: float = SLIP  # on the map that is left out
-    other_slips: tuple[float, ...] = (SLIP,)  # on the others, in turn
+_STEPS_PER_PLACE = 60
 
 
 def generator(seed: int, *purpose: object) -> np.random.Generator:

@@ -14,14 +14,15 @@ CELL_SIZE = 0.03  # m
 
 
 class Window(NamedTuple):
-    """A square of `side` cells, whose centre lies `ahead` (m) of the robot."""
+    """A square of `side` samples, `spacing` (m) apart, centred `ahead` (m) of the robot."""
 
     side: int
+    spacing: float
     ahead: float
 
 
-VIEW = Window(side=32, ahead=16 * CELL_SIZE)
-PATCH = Window(side=8, ahead=0.0)
+VIEW = Window(side=32, spacing=0.015, ahead=0.24)
+PATCH = Window(side=8, spacing=0.01, ahead=0.0)
 
 
 def map_grid(map_: Map) -> GroundGrid:
@@ -37,7 +38,7 @@ def footprints(
     votes: Integers, poses: Floats, window: Window, in_view: Flags | None = None
 ) -> Floats:
     """Class shares (poses, classes, side, side) at each (x, y, yaw), unknown outside `in_view`."""
-    windows = _cut(votes, poses, window.side, window.ahead, CELL_SIZE)
+    windows = _cut(votes, poses, window.side, window.spacing, window.ahead)
     return class_shares(windows if in_view is None else windows * in_view)
 
 
@@ -47,16 +48,17 @@ def field_of_view(views: Floats) -> Flags:
 
 
 @kernel
-def _cut(votes: Integers, poses: Floats, side: int, ahead: float, cell_size: float) -> Integers:
+def _cut(votes: Integers, poses: Floats, side: int, spacing: float, ahead: float) -> Integers:
     classes, extent, _ = votes.shape
+    middle = (side - 1) / 2
     windows = np.zeros((len(poses), classes, side, side), dtype=votes.dtype)
     for number in range(len(poses)):
         cos, sin = math.cos(poses[number, 2]), math.sin(poses[number, 2])
         for i in range(side):
             for j in range(side):
-                forward, left = ahead / cell_size + i - (side - 1) / 2, j - (side - 1) / 2
-                x = poses[number, 0] / cell_size + cos * forward - sin * left
-                y = poses[number, 1] / cell_size + sin * forward + cos * left
+                forward, left = ahead + (i - middle) * spacing, (j - middle) * spacing
+                x = (poses[number, 0] + cos * forward - sin * left) / CELL_SIZE
+                y = (poses[number, 1] + sin * forward + cos * left) / CELL_SIZE
                 if 0 <= x < extent and 0 <= y < extent:
                     for channel in range(classes):
                         windows[number, channel, i, j] = votes[channel, int(x), int(y)]

@@ -99,7 +99,7 @@ def tree_method(
 
 
 PUBLISHED_SETTINGS = CalibrationSettings(
-    risk=RISK, norms=False, false_alarm=None, latent_size=16, pruning=10.0
+    risk=RISK, norms=False, false_alarm=None, latent_size=16, training_steps=1000
 )
 _ONE_LEAF = replace(PUBLISHED_SETTINGS, min_leaf_samples=10**9)
 

@@ -10,6 +10,7 @@ from ocular_safety.arrays import Floats, Integers
 from ocular_safety.studies.ocular.dynamics import (
     MAX_ACCELERATION,
     MAX_SPEED,
+    SLIP,
     add_noise,
     true_means,
 )
@@ -21,6 +22,14 @@ _TOUR_FRAMES = 150
 _TOUR_STEP = 0.12  # m between frames
 _TOUR_WANDER = 0.25  # rad a frame
 _TOUR_LOOK_AHEAD = np.array([[0.5], [1.0], [2.0]])  # steps that must be free
+
+
+@dataclass(frozen=True)
+class Conditions:
+    places: int = 3600  # in each calibration log
+    label_noise: float = 0.0  # the share of each frame in which the two floors are swapped
+    test_slip: float = SLIP  # on the map that is left out
+    other_slips: tuple[float, ...] = (SLIP,)  # on the others, in turn
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,14 @@ import numpy as np
 from ocular_safety.arrays import Flags, Floats, Integers
 from ocular_safety.conformal.local_calibration import Scenes
 from ocular_safety.planning.mppi import MppiPlanner, MppiSettings
-from ocular_safety.planning.planar_cost import ClearanceField, PlanarCost
+from ocular_safety.planning.planar_cost import ClearanceField, Impatience, PlanarCost
 from ocular_safety.studies.ocular import dynamics
 from ocular_safety.studies.ocular.dynamics import MODEL
 from ocular_safety.studies.ocular.ground import CELL_SIZE, PATCH, VIEW, footprints, no_votes
 from ocular_safety.studies.ocular.maps import GOAL_RADIUS, WALL, Map, into_frame
 from ocular_safety.studies.ocular.methods import Scaler
-from ocular_safety.studies.ocular.recording import Queries, Sights
-from ocular_safety.studies.ocular.sensors import Sensor
+from ocular_safety.studies.ocular.recording import Conditions, Queries, Sights
+from ocular_safety.studies.ocular.sensors import Sensor, mislabel
 
 PLANNER = MppiSettings(max_action=dynamics.MAX_ACCELERATION, samples=200)
 MAX_STEPS = 800
@@ -24,6 +24,7 @@ _STEPS_PER_FRAME = 4
 _GOAL_GLANCE = 0.3  # m/s: the sensor faces the velocity plus this much towards the goal
 _LATTICE = 0.1  # m between the places that are encoded
 _CLEARANCE_REACH = 1.6  # m
+_REGION_RADIUS = MODEL.region_radius(dynamics.RISK)
 
 
 @dataclass(frozen=True)
@@ -83,31 +84,30 @@ def run_trial(
     scaler: Scaler,
     in_view: Flags,
     random: np.random.Generator,
-    slip: float = dynamics.SLIP,
-    settings: MppiSettings = PLANNER,
+    conditions: Conditions,
 ) -> Trial:
     """`in_view` marks the cells of a view that the sensor can see."""
-    planner = MppiPlanner(MODEL, settings, seed=int(random.integers(2**32)))
-    memory, goals = no_votes(map_), list(map_.goals)
+    planner = MppiPlanner(MODEL, PLANNER, seed=int(random.integers(2**32)))
+    memory, goals, impatience = no_votes(map_), list(map_.goals), Impatience()
     states = [np.array([*map_.start, 0.0, 0.0])]
     for step in range(MAX_STEPS):
         state = states[-1]
         if step % _STEPS_PER_FRAME == 0:
             pose = _sensor_pose(state, goals[0])
-            memory += sensor(pose)
+            memory += mislabel(sensor(pose), conditions.label_noise, random)
             lookahead = Lookahead(scaler, memory, pose, in_view)
             walls = (np.argwhere(memory[1 + WALL]) + 0.5) * CELL_SIZE
             clearance = ClearanceField(walls, state[:2], _CLEARANCE_REACH, CELL_SIZE)
-        cost = PlanarCost(
-            goals[0], clearance, MODEL.region_radius(dynamics.RISK), dynamics.MAX_SPEED
-        )
+        urgency = impatience.update(math.dist(state[:2], goals[0]), dynamics.PERIOD)
+        cost = PlanarCost(goals[0], clearance, _REGION_RADIUS, dynamics.MAX_SPEED, urgency=urgency)
         action = planner.step(state, lookahead, cost).actions[:1]
-        mean = dynamics.true_means(state[None], action, slip * map_.is_slippery(state[None, :2]))
+        slip = conditions.test_slip * map_.is_slippery(state[None, :2])
+        mean = dynamics.true_means(state[None], action, slip)
         states.append(dynamics.add_noise(mean[0], random))
         if not map_.is_free(states[-1][:2]):
             return Trial("collision", np.array(states))
         if math.dist(states[-1][:2], goals[0]) <= GOAL_RADIUS:
-            goals.pop(0)
+            goals, impatience = goals[1:], Impatience()
             if not goals:
                 return Trial("success", np.array(states))
     return Trial("timeout", np.array(states))
