@@ -1,1 +1,1 @@
-"""What the sensors say about the ground, obstacles and motion."""
+"""Turns sensors' messages into obstacles, seen space and an estimate of the robot's motion."""

@@ -1,1 +1,1 @@
-"""Simulated robots and sensors. Only this package imports PyBullet."""
+"""A PyBullet robot on floors of different friction. Its truth never reaches the filter."""
