@@ -1,17 +1,17 @@
 """`ocular-safety reproduce ocular`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ocular_safety.cli.common import AsJson, print_json, say
 from ocular_safety.errors import InputError
 
 
 def ocular(
     quick: Annotated[bool, typer.Option("--quick", help="Plan a few trials, not 30.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
+    as_json: AsJson = False,
     out: Annotated[Path, typer.Option(help="The folder for pictures.")] = Path("ocular-results"),
     seed: Annotated[int, typer.Option(min=0, help="Seeds data, training and trials.")] = 0,
 ) -> None:
@@ -34,16 +34,15 @@ def ocular(
 
     results, cases = [], []
     for result in compare(trials=QUICK_TRIALS if quick else TRIALS, seed=seed):
-        typer.echo(f"compared {result.method} on {result.map.name}", err=True)
+        say(f"compared {result.method} on {result.map.name}")
         results.append(result)
     for case in sensitivity(left_out=PLANAR_MAPS[:1] if quick else PLANAR_MAPS, seed=seed):
-        typer.echo(f"varied {case['factor']} to {case['level']}", err=True)
+        say(f"varied {case['factor']} to {case['level']}")
         cases.append(case)
 
     rows = [result.row() for result in results]
     if as_json:
-        report = {"default_method": DEFAULT_METHOD, "rows": rows, "sensitivity": cases}
-        typer.echo(json.dumps(report, indent=2))
+        print_json({"default_method": DEFAULT_METHOD, "rows": rows, "sensitivity": cases})
     else:
         console = Console()
         for world in dict.fromkeys(result.map.world for result in results):
@@ -52,4 +51,4 @@ def ocular(
     defaults = [result for result in results if result.method == DEFAULT_METHOD]
     pictures.draw_trajectories(results, out / "trajectories.png")
     pictures.draw_leaves(defaults, out / "leaves.png")
-    typer.echo(f"drew trajectories.png and leaves.png in {out}", err=True)
+    say(f"drew trajectories.png and leaves.png in {out}")

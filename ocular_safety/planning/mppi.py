@@ -91,7 +91,8 @@ class MppiPlanner:
         size, noise = self._model.state_size, self._model.noise.ravel()
         flat = np.empty((*scales.shape, size * size))
         previous = np.zeros_like(flat[0])
-        for current, scale in zip(flat, scales[..., None], strict=True):
+        for step, scale in enumerate(scales[..., None]):
+            current = flat[step]
             np.matmul(previous, self._covariance_transition, out=current)
             if self._settings.compound:
                 current += noise

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from ocular_safety.studies.ocular.recording import Log, Queries, Sights
 from ocular_safety.training.local_calibration import CalibrationSettings, calibrate
 
 DEFAULT_METHOD = "OCULAR+"
+
+# What a tree sees beside velocity and action.
+Context = Literal["nothing", "position", "views", "patches"]
 
 
 @dataclass(frozen=True)
@@ -52,63 +55,68 @@ class TreeScaler(Blind):
     """Every conformal method here is the library's, shown a different part of the data."""
 
     calibration: LocalCalibration
-    sight: str | None  # the field of `Sights` that is encoded
-    world_frame: bool
+    context: Context
 
     def encode(self, sights: Sights) -> Scenes:
-        if self.sight is None:
-            return super().encode(sights)
-        return self.calibration.encode(getattr(sights, self.sight))
+        if self.context in ("views", "patches"):
+            return self.calibration.encode(getattr(sights, self.context))
+        return super().encode(sights)
 
     def uncertainty(self, scenes: Scenes, queries: Queries) -> Uncertainty:
-        return self.calibration.query_encoded(scenes, *_motion(queries, self.world_frame))
+        if self.context == "position":
+            scenes = Scenes(queries.states[:, :2], scenes.familiar)
+        return self.calibration.query_encoded(scenes, *_motion(queries, self.context))
 
     def scales(self, scenes: Scenes, queries: Queries) -> Floats:
         return self.uncertainty(scenes, queries).scale
 
 
-def _motion(queries: Queries, world_frame: bool) -> tuple[Floats, Floats]:
-    if world_frame:
-        return queries.states, queries.actions
+def _motion(queries: Queries, context: Context) -> tuple[Floats, Floats]:
+    if context == "position":
+        return queries.states[:, 2:], queries.actions
     return queries.body_velocities, queries.body_actions
 
 
 def tree_method(
-    settings: CalibrationSettings,
-    sight: str | None = None,
-    test_map_data: bool = False,
-    world_frame: bool = False,
+    settings: CalibrationSettings, context: Context, test_map_data: bool = False
 ) -> Method:
     def fit(fold: Fold) -> TreeScaler:
         log = fold.test_map if test_map_data else fold.other_maps
-        velocities, actions = _motion(log.queries, world_frame)
+        queries = log.queries
+        observations, rows = {
+            "nothing": (None, None),
+            "position": (queries.states[:, :2], None),
+            "views": (log.sights.views, queries.place),
+            "patches": (log.sights.patches, queries.place),
+        }[context]
+        velocities, actions = _motion(queries, context)
         calibration = calibrate(
             MODEL,
-            log.queries.states,
-            log.queries.actions,
+            queries.states,
+            queries.actions,
             log.next_states,
             velocities=velocities,
             action_features=actions,
-            observations=getattr(log.sights, sight) if sight else None,
-            observation_rows=log.queries.place if sight else None,
+            observations=observations,
+            observation_rows=rows,
             settings=replace(settings, seed=fold.seed),
         )
-        return TreeScaler(calibration, sight, world_frame)
+        return TreeScaler(calibration, context)
 
     return fit
 
 
-PUBLISHED_SETTINGS = CalibrationSettings(
-    risk=RISK, norms=False, false_alarm=None, latent_size=16, training_steps=1000
-)
-_ONE_LEAF = replace(PUBLISHED_SETTINGS, min_leaf_samples=10**9)
+_DEFAULT = CalibrationSettings(risk=RISK)
+_PUBLISHED = replace(_DEFAULT, norms=False, false_alarm=None, latent_size=16, training_steps=1000)
+_ONE_LEAF = replace(_PUBLISHED, min_leaf_samples=10**9)
 
 METHODS: Mapping[str, Method] = {
     "NoCP": lambda fold: Uncalibrated(),
-    "SplitCP": tree_method(_ONE_LEAF, test_map_data=True),
-    "LUCCa": tree_method(PUBLISHED_SETTINGS, test_map_data=True, world_frame=True),
-    "OCULAR": tree_method(PUBLISHED_SETTINGS, "views"),
-    "OCULAR, test-map data": tree_method(PUBLISHED_SETTINGS, "views", test_map_data=True),
-    "OCULAR, no image": tree_method(PUBLISHED_SETTINGS),
-    DEFAULT_METHOD: tree_method(CalibrationSettings(risk=RISK), "patches"),
+    "SplitCP": tree_method(_ONE_LEAF, "nothing", test_map_data=True),
+    "LUCCa": tree_method(_PUBLISHED, "position", test_map_data=True),
+    "LUCCa+": tree_method(replace(_PUBLISHED, norms=True), "position", test_map_data=True),
+    "OCULAR": tree_method(_PUBLISHED, "views"),
+    "OCULAR, test-map data": tree_method(_PUBLISHED, "views", test_map_data=True),
+    "OCULAR, no image": tree_method(_PUBLISHED, "nothing"),
+    DEFAULT_METHOD: tree_method(_DEFAULT, "patches"),
 }
