@@ -6,7 +6,7 @@ import pytest
 from ocular_safety.conformal.linear_gaussian import LinearGaussian, double_integrator
 from ocular_safety.errors import InputError
 from ocular_safety.planning.mppi import MppiPlanner, MppiSettings, Scales
-from ocular_safety.planning.planar_cost import ClearanceField, PlanarCost
+from ocular_safety.planning.planar_cost import ClearanceField, Impatience, PlanarCost
 
 MODEL = double_integrator(0.1, 0.005, 0.005)
 GOAL = (2.0, 0.0)
@@ -67,9 +67,16 @@ def test_it_drives_around_uncertain_ground() -> None:
     assert careful[-1, :2] == pytest.approx(GOAL, abs=0.1)
 
 
-def test_it_stops_before_a_thin_wall() -> None:
-    wall = np.column_stack([np.ones(300), np.linspace(-3, 3, 300)])
-    assert drive(wall, uniform(1.0))[:, 0].max() < 0.9
+@pytest.mark.parametrize(("distance", "farthest"), [(1.0, 0.9), (0.11, 0.03)])
+def test_it_keeps_off_a_thin_wall_even_from_too_close(distance: float, farthest: float) -> None:
+    wall = np.column_stack([np.full(300, distance), np.linspace(-3, 3, 300)])
+    assert drive(wall, uniform(1.0))[:, 0].max() < farthest
+
+
+def test_impatience_grows_in_a_stall_and_fades_with_progress() -> None:
+    impatience = Impatience(min_progress=0.2, gain=5.0, limit=3.0)
+    urgencies = [impatience.update(distance, 1.0) for distance in (4, 4, 4, 4, 3.7, 2)]
+    assert urgencies == pytest.approx([1, 2, 3, 3, 2.5, 1])
 
 
 def test_clearance_is_close_to_the_truth_and_never_above() -> None:

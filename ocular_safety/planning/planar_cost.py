@@ -11,6 +11,8 @@ from ocular_safety.arrays import Floats, Integers
 from ocular_safety.conformal.checks import finite_array
 from ocular_safety.errors import InputError
 
+_DEPTH_THAT_DOUBLES = 0.1  # m, of a collision's cost
+
 
 class ClearanceField:
     """The distance (m) to the nearest obstacle point, looked up in a square around `centre`.
@@ -43,8 +45,8 @@ class ClearanceField:
             np.clip((positions[..., axis] - start) / self._cell_size, 0, self._side - 1)
             for axis, start in enumerate(self._corner)
         )
-        cells: Integers = along_x.astype(np.intp) * self._side
-        return cells + along_y.astype(np.intp)
+        cells: Integers = along_x.astype(np.intp) * self._side + along_y.astype(np.intp)
+        return cells
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,9 @@ class PlanarCost:
         needed = self.robot_radius + self.region_radius * np.sqrt(widest_variance)
         clearance = self.clearance(means)
         overlap = np.maximum.accumulate(np.maximum(1 - clearance / needed, 0.0), axis=0)
-        contact = np.logical_or.accumulate(clearance <= self.robot_radius, axis=0)
+        # Depth counts, or a robot that starts too close could go closer for nothing.
+        depth = np.maximum.accumulate(self.robot_radius - clearance, axis=0)
+        contact = np.where(depth >= 0, 1 + depth / _DEPTH_THAT_DOUBLES, 0.0)
         x, y, vx, vy = (means[..., axis] for axis in range(4))
         to_goal = np.sqrt((x - self.goal[0]) ** 2 + (y - self.goal[1]) ** 2)
         speeding = np.maximum(np.sqrt(vx**2 + vy**2) - self.max_speed, 0.0)

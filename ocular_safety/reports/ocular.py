@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Patch, Rectangle
 
+from ocular_safety.errors import InputError
 from ocular_safety.studies.ocular.comparison import Leaves, Result
 from ocular_safety.studies.ocular.maps import GOAL_RADIUS, Map
 
@@ -51,6 +52,8 @@ def draw_trajectories(results: Sequence[Result], path: Path) -> None:
 def draw_leaves(results: Sequence[Result], path: Path) -> None:
     """For each result with a tree, its test transitions coloured by the scale of their leaf."""
     trees = [(result, result.leaves) for result in results if result.leaves is not None]
+    if not trees:
+        raise InputError("none of these methods has a tree to draw")
     figure = Figure((_PANEL * len(trees) + 1.2, 3 * _PANEL + 0.8), layout="constrained")
     panels = figure.subplots(3, len(trees), squeeze=False)
     for (place, *motions), (result, leaves) in zip(panels.T, trees, strict=True):
@@ -61,7 +64,8 @@ def draw_leaves(results: Sequence[Result], path: Path) -> None:
     for axes, floor in zip(panels[1:, 0], ("ordinary", "slippery"), strict=True):
         axes.set_ylabel(f"{floor} floor\nacceleration (m/s²)")
     figure.colorbar(dots, ax=panels, label="the leaf's covariance scale", extend="both", shrink=0.7)
-    figure.suptitle(f"{trees[0][0].method} on maps that it was not calibrated on")
+    methods = "; ".join(dict.fromkeys(result.method for result, _ in trees))
+    figure.suptitle(f"The leaves of {methods}, at the test transitions")
     figure.savefig(path, dpi=100)
 
 

@@ -17,7 +17,7 @@ _LEARNING_RATE = 8e-3
 _OPSET, _IR_VERSION = 13, 7
 
 
-class Autoencoder(nn.Module):
+class Autoencoder(nn.Module):  # type: ignore[misc]  # PyTorch is optional, so untyped here
     """Class shares (batch, classes, H, W) to an encoding, and back to logits of that shape."""
 
     def __init__(self, footprint_shape: tuple[int, ...], latent_size: int) -> None:

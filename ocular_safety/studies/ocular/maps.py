@@ -39,7 +39,8 @@ class Box(NamedTuple):
 def into_frame(vectors: Floats, yaw: float) -> Floats:
     """World vectors (..., 2), as seen from a frame that is turned by `yaw`."""
     cos, sin = math.cos(yaw), math.sin(yaw)
-    return vectors @ np.array([[cos, -sin], [sin, cos]])
+    turned: Floats = vectors @ np.array([[cos, -sin], [sin, cos]])
+    return turned
 
 
 @dataclass(frozen=True)

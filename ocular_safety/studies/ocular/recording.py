@@ -72,7 +72,8 @@ def record_tour(
     map_: Map, sensor: Sensor, places: int, label_noise: float, random: np.random.Generator
 ) -> Tour:
     """Random walks, each of which starts knowing nothing of the map."""
-    poses, views, patches = [], [], []
+    poses: list[Floats] = []
+    views, patches = [], []
     while len(poses) < places:
         memory = no_votes(map_)
         for pose in _walk(map_, min(_TOUR_FRAMES, places - len(poses)), random):
