@@ -24,10 +24,10 @@ _STEPS_PER_KNOT = 6
 class MppiSettings:
     max_action: float  # of the action's length
     samples: int = 1000
-    horizon: int = 24  # steps
+    horizon: int = 20  # steps
     exploration: float = 0.4  # the standard deviation of sampled actions, over `max_action`
-    temperature: float = 0.02  # in units of the cost
-    uncertainty_weight: float = 1.0  # the cost of the mean, over the horizon, of log(scale)
+    temperature: float = 0.01  # in units of the cost
+    uncertainty_weight: float = 0.3  # the cost of the mean, over the horizon, of log(scale)
     # As published, a step's scale multiplies the whole covariance, and so compounds.
     # Otherwise it multiplies only the noise that the step adds.
     compound: bool = True
@@ -91,7 +91,8 @@ class MppiPlanner:
         size, noise = self._model.state_size, self._model.noise.ravel()
         flat = np.empty((*scales.shape, size * size))
         previous = np.zeros_like(flat[0])
-        for current, scale in zip(flat, scales[..., None], strict=True):
+        for step, scale in enumerate(scales[..., None]):
+            current = flat[step]
             np.matmul(previous, self._covariance_transition, out=current)
             if self._settings.compound:
                 current += noise

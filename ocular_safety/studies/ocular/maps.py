@@ -39,7 +39,8 @@ class Box(NamedTuple):
 def into_frame(vectors: Floats, yaw: float) -> Floats:
     """World vectors (..., 2), as seen from a frame that is turned by `yaw`."""
     cos, sin = math.cos(yaw), math.sin(yaw)
-    return vectors @ np.array([[cos, -sin], [sin, cos]])
+    turned: Floats = vectors @ np.array([[cos, -sin], [sin, cos]])
+    return turned
 
 
 @dataclass(frozen=True)
@@ -97,13 +98,17 @@ MAPS = (
     ),
     Map(
         "planar", "H", 4.2,
-        free=(Box(0.15, 0.85, 0.15, 4.05), Box(3.35, 4.05, 0.15, 4.05), Box(0.85, 3.35, 1.83, 2.38)),
+        free=(
+            Box(0.15, 0.85, 0.15, 4.05), Box(3.35, 4.05, 0.15, 4.05), Box(0.85, 3.35, 1.83, 2.38),
+        ),
         slippery=(Box(0.0, 4.2, 1.6, 2.6),),
         start=(0.45, 3.4), goals=((2.1, 2.1), (3.75, 0.6)),
     ),
     Map(
         "planar", "U", 4.2,
-        free=(Box(0.15, 1.47, 0.15, 4.05), Box(2.73, 4.05, 0.15, 4.05), Box(0.15, 4.05, 3.43, 4.05)),
+        free=(
+            Box(0.15, 1.47, 0.15, 4.05), Box(2.73, 4.05, 0.15, 4.05), Box(0.15, 4.05, 3.43, 4.05),
+        ),
         slippery=(Box(0.0, 4.2, 1.68, 4.2),),
         start=(0.8, 0.8), goals=((2.1, 3.71), (3.4, 0.8)),
     ),
