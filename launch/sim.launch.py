@@ -20,7 +20,8 @@ from ocular_safety.stack.checks import checked_node_names
 def nodes(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
     file, world = Path(given["params_file"]), os.fspath(Path(given["world"]).absolute())
-    started = {name: {} for name in checked_node_names(load_parameters(file))}
+    overrides = {"recording_folder": ""}  # a simulation leaves nothing behind
+    started = {name: {} for name in checked_node_names(load_parameters(file, "", overrides))}
     started[SIMULATOR] = {"world": world, "seed": int(given["seed"]), "gui": given["gui"] == "true"}
     if given["controller"] == "true":
         started[CONTROLLER] = {"world": world, "is_filtered": True}
@@ -28,7 +29,7 @@ def nodes(context: LaunchContext) -> list[Action]:
         LogInfo(
             msg=f"To look in: ROS_DOMAIN_ID={isolate()} ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST"
         ),
-        *(node_action(name, file, "", {}, **options) for name, options in started.items()),
+        *(node_action(name, file, "", overrides, **options) for name, options in started.items()),
     ]
 
 

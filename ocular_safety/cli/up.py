@@ -3,6 +3,7 @@
 import importlib
 import signal
 import threading
+import time
 
 import typer
 
@@ -12,10 +13,11 @@ _POLL = 0.1  # s
 
 
 def up(params: ParamsFile, namespace: Namespace = "") -> None:
-    """Start the nodes, and run until interrupted."""
+    """Start the nodes, start again any that dies, and run until interrupted."""
     from ocular_safety.parameters.files import load_parameters
     from ocular_safety.parameters.schema import FILTER_NODE
     from ocular_safety.ros.processes import Processes
+    from ocular_safety.ros.restarts import RESTART_DELAY, Restarts
     from ocular_safety.stack.checks import checked_node_names
 
     names = checked_node_names(load_parameters(params, namespace))
@@ -26,9 +28,15 @@ def up(params: ParamsFile, namespace: Namespace = "") -> None:
     with Processes(params, namespace) as processes:
         for name in names:
             processes.start(name)
+        restarts, due = Restarts(), dict[str, float]()
         while not stopping.wait(_POLL):
             for name, code in processes.ended().items():
-                say(f"{name} ended with code {code}.")
-                if name == FILTER_NODE:
+                is_allowed, verdict = restarts.judge(name, code, time.monotonic())
+                say(verdict)
+                if is_allowed:
+                    due[name] = time.monotonic() + RESTART_DELAY
+                elif name == FILTER_NODE:
                     raise typer.Exit(1)
-                say("The filter goes on, braking as for its worst floor.")
+            for name in [name for name in due if due[name] <= time.monotonic()]:
+                del due[name]
+                processes.start(name)

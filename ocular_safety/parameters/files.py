@@ -21,10 +21,12 @@ def load_parameters(
     namespace: str = "",
     overrides: Mapping[str, Any] | None = None,
 ) -> Parameters:
-    """The parameters under `/**` and `safety_filter`. Other nodes' sections are left alone."""
+    """The parameters under `/**`, `safety_filter` and `node_name`. Other sections are left alone."""
     file = Path(path)
+    sections = dict(_sections(read_yaml(file)))
+    node = (overrides or {}).get("node_name") or _node_name(sections, namespace)
     values: dict[str, Any] = {}
-    for section in _select(dict(_sections(read_yaml(file))), namespace, file):
+    for section in _select(sections, namespace, str(node), file):
         values |= flatten(section)
     for name in _PATHS:
         if isinstance(values.get(name), str) and values[name]:
@@ -45,14 +47,48 @@ def _sections(tree: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield from _sections(value, f"{prefix}/{str(key).strip('/')}")
 
 
-def _select(sections: dict[str, Any], namespace: str, file: Path) -> list[dict[str, Any]]:
-    """The sections that apply, the most general first."""
-    node = "/" + f"{namespace.strip('/')}/{FILTER_NODE}".lstrip("/")
-    general = ("/**", f"/**/{FILTER_NODE}", f"/{FILTER_NODE}")
-    names = [name for name in sections if name in general or fnmatch.fnmatchcase(node, name)]
-    elsewhere = [name for name in sections if name.endswith(general[2]) and name not in names]
+def _matching(sections: dict[str, Any], namespace: str, *nodes: str) -> list[str]:
+    """The names of the sections for any of these nodes, the most general first."""
+
+    def applies(name: str, node: str) -> bool:
+        full_name = _full_name(namespace, node)
+        return name in ("/**", f"/**/{node}", f"/{node}") or fnmatch.fnmatchcase(full_name, name)
+
+    def rank(name: str) -> tuple[int, bool]:
+        scope, _, last = name.rpartition("/")
+        return ("*" not in last) + len(scope.replace("*", "")), last != FILTER_NODE
+
+    return sorted((name for name in sections if any(applies(name, n) for n in nodes)), key=rank)
+
+
+def _node_name(sections: dict[str, Any], namespace: str) -> Any:
+    """A section counts if it is the filter's by default, or under the name that it gives."""
+    given = {
+        name: section["node_name"]
+        for name, section in sections.items()
+        if isinstance(section, dict) and "node_name" in section
+    }
+    names = _matching(given, namespace, FILTER_NODE) or [
+        name for name in given if name in _matching(given, namespace, str(given[name]))
+    ]
+    return given[names[-1]] if names else FILTER_NODE
+
+
+def _select(
+    sections: dict[str, Any], namespace: str, node: str, file: Path
+) -> list[dict[str, Any]]:
+    names = _matching(sections, namespace, FILTER_NODE, node)
+    endings = f"/{FILTER_NODE}", f"/{node}"
+    elsewhere = [name for name in sections if name.endswith(endings) and name not in names]
     if elsewhere and not namespace:
         raise InputError(f"{file}: has parameters for {', '.join(elsewhere)}: give the namespace")
     if not names or not all(isinstance(sections[name], dict) for name in names):
-        raise InputError(f"{file}: needs parameters under '/**:' or '{node}:', then '{_SECTION}:'")
-    return [sections[name] for name in sorted(names, key=lambda name: len(name.replace("*", "")))]
+        full_name = _full_name(namespace, node)
+        raise InputError(
+            f"{file}: needs parameters under '/**:' or '{full_name}:', then '{_SECTION}:'"
+        )
+    return [sections[name] for name in names]
+
+
+def _full_name(namespace: str, node: str) -> str:
+    return "/" + f"{namespace.strip('/')}/{node}".lstrip("/")

@@ -1,4 +1,7 @@
-"""One node as a process: `python -m ocular_safety.ros NAME SETTINGS [--ros-args ...]`."""
+"""One node as a process: `python -m ocular_safety.ros NAME SETTINGS [--ros-args ...]`.
+
+Each kind of node is imported where it is built, so that no process loads what only others use.
+"""
 
 import gc
 import json
@@ -6,55 +9,71 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import rclpy
-from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
-from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 
 from ocular_safety.errors import InputError
-from ocular_safety.parameters.catalogue import catalogue, flat_values
-from ocular_safety.parameters.files import load_parameters
-from ocular_safety.parameters.schema import Parameters
-from ocular_safety.ros.commands import CONTROLLER, SIMULATOR
+from ocular_safety.parameters.schema import FILTER_NODE, Parameters
+from ocular_safety.ros.commands import CONTROLLER, REFUSED, RELAY, SIMULATOR
 from ocular_safety.ros.host import Host
+from ocular_safety.ros.node_parameters import declare, follow_clock, read_parameters
 from ocular_safety.stack.component import Component
-from ocular_safety.stack.nodes import build
+from ocular_safety.stack.nodes import NODES, RECORDER, WATCHDOG, build
+from ocular_safety.stack.watchdog import Watchdog
 
 _LAST_WORDS = 0.1  # s for a final zero to leave
 
 
-def _declare(node: Node, parameters: Parameters) -> None:
-    """Shows the values to `ros2 param`."""
-    values, fields = (
-        flat_values(parameters),
-        catalogue({"observation_sources": parameters.sources, "polygons": parameters.zones}),
-    )
-    # The simulator is the clock.
-    follows_clock = values.pop("use_sim_time") and node.get_name() != SIMULATOR
-    node.set_parameters([Parameter("use_sim_time", value=follows_clock)])
-    for name, value in values.items():
-        meaning = fields[name].description if name in fields else ""
-        descriptor = ParameterDescriptor(description=meaning, read_only=True)
-        node.declare_parameter(name, value, descriptor, ignore_override=True)
-
-
-def _component(name: str, parameters: Parameters, options: dict[str, Any]) -> Component:
-    if name not in (SIMULATOR, CONTROLLER):
-        return build(name, parameters)
+def _simulated(name: str, parameters: Parameters, options: dict[str, Any]) -> Component:
     from ocular_safety.simulation.world import load_world
 
     world = load_world(Path(options.pop("world")))
-    if name == SIMULATOR:
-        from ocular_safety.simulation.simulator import Simulator
+    if name == CONTROLLER:
+        from ocular_safety.simulation.careless import CarelessController
 
-        return Simulator(parameters, world, **options)
-    from ocular_safety.simulation.careless import CarelessController
+        return CarelessController(parameters, world.goal, **options)
+    from ocular_safety.simulation.fine_clock import FineClockSimulator
+    from ocular_safety.simulation.simulator import Simulator
 
-    return CarelessController(parameters, world.goal, **options)
+    kind = FineClockSimulator if options.pop("has_fine_clock", False) else Simulator
+    return kind(parameters, world, **options)
+
+
+def _component(name: str, node: Node, parameters: Parameters, options: dict[str, Any]) -> Component:
+    if name == WATCHDOG:
+        # Following a fast /clock is costly, and only the zeros need its time.
+        return Watchdog(parameters, lambda is_on: follow_clock(node, is_on and parameters.use_sim_time))
+    if name == RECORDER:
+        from ocular_safety.ros.recorder import Recorder
+
+        return Recorder(node, parameters)
+    if name == RELAY:
+        from ocular_safety.ros.relay import relay
+
+        return relay(node)
+    return build(name, parameters) if name in NODES else _simulated(name, parameters, options)
+
+
+def _start(name: str, settings: dict[str, Any]) -> tuple[Node, Host, Callable[[], None]]:
+    """The node, its host, and what to call on being told to stop."""
+    parameters = read_parameters(name, settings["file"], settings["overrides"])
+    if name == FILTER_NODE:
+        from ocular_safety.ros.lifecycle import FilterLifecycle
+
+        node = FilterLifecycle(parameters)
+        return node, node.host, node.stand_down
+    plain = Node(name)
+    needs_clock = name not in (SIMULATOR, WATCHDOG, RECORDER, RELAY)
+    follow_clock(plain, parameters.use_sim_time and needs_clock)
+    declare(plain, parameters, is_fixed=True)
+    host = Host(plain, _component(name, plain, parameters, settings["options"]))
+    plain.get_logger().info("active")
+    return plain, host, lambda: None
 
 
 def main() -> None:
@@ -62,22 +81,20 @@ def main() -> None:
     stopping = threading.Event()
     # rclpy's own handlers would shut ROS down before the last zero is sent.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    node = Node(name)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # no traceback while it starts
     try:
-        parameters = load_parameters(settings["file"], node.get_namespace(), settings["overrides"])
-        _declare(node, parameters)
-        component = _component(name, parameters, settings["options"])
+        node, host, stand_down = _start(name, settings)
     except InputError as error:
-        sys.exit(f"{name}: {error}")
+        print(f"{name}: {error}", file=sys.stderr)
+        sys.exit(REFUSED)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
-    host = Host(node, component)
     gc.freeze()  # the collector's pauses then cover only what is made from here on
-    node.get_logger().info("active")
     try:
         host.spin_until(stopping.is_set)
+        stand_down()  # not after a crash, which the watchdog is to notice
     finally:
-        component.close(host.now())
+        host.close()
         time.sleep(_LAST_WORDS)
         node.destroy_node()
         rclpy.shutdown()

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 SIMULATOR, CONTROLLER = "simulator", "careless_controller"
+RELAY = "bare_relay"
+REFUSED = 78  # the exit code of a node that refuses its parameters, as EX_CONFIG
 # Idle threads of these libraries spin, and would take a core from the fast node.
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 

@@ -28,7 +28,15 @@ def message_class(message_type: str) -> type:
     return found
 
 
-def _quality(port: Port, is_publisher: bool) -> QoSProfile:
+def optional_class(message_type: str) -> type | None:
+    """For the types of packages that a robot need not have."""
+    try:
+        return message_class(message_type)
+    except (ImportError, AttributeError):
+        return None
+
+
+def quality(port: Port, is_publisher: bool) -> QoSProfile:
     """A reliable publisher and a best-effort subscriber each suit any peer."""
     is_latched = port.delivery == "latched"
     is_reliable = is_publisher or is_latched
@@ -37,6 +45,11 @@ def _quality(port: Port, is_publisher: bool) -> QoSProfile:
         reliability=ReliabilityPolicy.RELIABLE if is_reliable else ReliabilityPolicy.BEST_EFFORT,
         durability=DurabilityPolicy.TRANSIENT_LOCAL if is_latched else DurabilityPolicy.VOLATILE,
     )
+
+
+def every(node: Node, period: float, callback: Callable[[], None]) -> None:
+    """On the steady clock, so that a jump of ROS time can neither stall nor flood it."""
+    node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
 class Host:
@@ -48,12 +61,10 @@ class Host:
         for port, handler in component.inputs:
             receive = functools.partial(self._receive, port.topic, reader(port.message), handler)
             node.create_subscription(
-                message_class(port.message), port.topic, receive, _quality(port, False)
+                message_class(port.message), port.topic, receive, quality(port, False)
             )
         if component.period:
-            # On the steady clock, so that a jump of ROS time can neither stall nor flood it.
-            steady = Clock(clock_type=ClockType.STEADY_TIME)
-            node.create_timer(component.period, lambda: component.tick(self.now()), clock=steady)
+            every(node, component.period, lambda: component.tick(self.now()))
         self._executor = Executor(context=node.context)
         self._executor.add_node(node)
 
@@ -64,9 +75,12 @@ class Host:
         while not is_done():
             self._executor.spin_once(timeout_sec=_POLL)
 
+    def close(self) -> None:
+        self._component.close(self.now())
+
     def _sender(self, port: Port) -> Callable[[Any], None]:
         kind, write = message_class(port.message), writer(port.message, message_class)
-        publisher = self._node.create_publisher(kind, port.topic, _quality(port, True))
+        publisher = self._node.create_publisher(kind, port.topic, quality(port, True))
         message = kind()  # publishing serialises it, so one serves every time
 
         def send(record: Any) -> None:

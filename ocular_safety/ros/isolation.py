@@ -4,6 +4,7 @@ import errno
 import functools
 import os
 import socket
+import tempfile
 
 # Far from the low numbers that robots use, and clear of Linux's ephemeral ports.
 _DOMAINS = range(215, 233)
@@ -29,12 +30,19 @@ def _claim_domain() -> tuple[int, socket.socket]:
     raise OSError(errno.EADDRINUSE, f"{len(_DOMAINS)} simulations are running already")
 
 
+@functools.cache
+def _log_folder() -> tempfile.TemporaryDirectory[str]:
+    """ROS would leave a file in the home folder for every process."""
+    return tempfile.TemporaryDirectory(prefix="ocular_safety_", ignore_cleanup_errors=True)
+
+
 def isolate() -> int:
     """Puts this process and its children on loopback, in a ROS domain of their own."""
     domain = _claim_domain()[0]
     for name in _ROUTES_OUT:
         os.environ.pop(name, None)
     os.environ.update(ROS_DOMAIN_ID=str(domain), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
+    os.environ.setdefault("ROS_LOG_DIR", _log_folder().name)
     if os.environ.get("ROS_DISTRO") == "humble":
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
     return domain

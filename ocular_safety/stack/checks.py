@@ -1,13 +1,12 @@
 """Refuses, before any process starts, what a node would refuse later."""
 
 from ocular_safety.parameters.schema import FILTER_NODE, Parameters
-from ocular_safety.stack.nodes import build, node_names
+from ocular_safety.stack.nodes import build, node_names, process_names
 
 
 def checked_node_names(parameters: Parameters) -> list[str]:
-    names = node_names(parameters)
-    for name in names:
+    for name in node_names(parameters):
         # The fast node reads no file, and building it would compile its kernels.
         if name != FILTER_NODE:
             build(name, parameters)
-    return names
+    return process_names(parameters)

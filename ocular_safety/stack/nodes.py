@@ -12,11 +12,18 @@ NODES = {
     "safety_dynamics": "ocular_safety.stack.dynamics_node:DynamicsNode",
     "safety_calibration": "ocular_safety.stack.calibration_node:CalibrationNode",
 }
+WATCHDOG, RECORDER = "safety_watchdog", "safety_recorder"
 
 
 def node_names(parameters: Parameters) -> list[str]:
     """Without a bundle the slow nodes have nothing to say."""
     return list(NODES) if parameters.bundle else [FILTER_NODE]
+
+
+def process_names(parameters: Parameters) -> list[str]:
+    """With those that only a live robot needs."""
+    wanted = {WATCHDOG: parameters.watchdog, RECORDER: parameters.recording_folder}
+    return node_names(parameters) + [name for name in wanted if wanted[name]]
 
 
 def build(name: str, parameters: Parameters) -> Component:

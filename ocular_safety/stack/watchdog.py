@@ -1,0 +1,41 @@
+"""Stops the robot when the filter cannot, since some bases keep their last command for ever."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ocular_safety.parameters.schema import Parameters
+from ocular_safety.records.sensors import Command
+from ocular_safety.stack.component import Component
+from ocular_safety.stack.heartbeat import BEAT_PERIOD, HEARTBEAT, Pulse
+from ocular_safety.stack.ports import Ports
+
+
+class Watchdog(Component):
+    period = BEAT_PERIOD
+
+    def __init__(self, parameters: Parameters, on_alarm: Callable[[bool], object]) -> None:
+        """`on_alarm` is told when the zeros begin and end."""
+        self._output, self._frame = Ports(parameters).command_out, parameters.base_frame_id
+        self._zero = np.zeros(len(parameters.robot.max_velocity))
+        self._pulse, self._on_alarm, self._is_alarmed = Pulse(), on_alarm, False
+        super().__init__(
+            [(HEARTBEAT, lambda now, is_active: self._pulse.on_beat(is_active))], [self._output]
+        )
+
+    def tick(self, now: float) -> None:
+        self._pulse.tick()
+        if self._pulse.is_lost:
+            self._stop(now)
+        if self._pulse.is_lost != self._is_alarmed:
+            self._is_alarmed = self._pulse.is_lost
+            self._on_alarm(self._is_alarmed)
+            self.note("the filter has died or hangs: sending zeros" if self._is_alarmed else "")
+
+    def close(self, now: float) -> None:
+        # The filter may have died too recently to be missed.
+        if self._pulse.is_expected:
+            self._stop(now)
+
+    def _stop(self, now: float) -> None:
+        self.send(self._output, Command(now, self._zero, self._frame))
