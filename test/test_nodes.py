@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 from conftest import ROBOT, SIM
-from graph import COMMAND, Peer, Robot, parameter_file, running
+from graph import COMMAND, STEADY, ZERO, Peer, Robot, parameter_file, running
 from PIL import Image
 from plant import Plant, wall
 
@@ -17,12 +17,12 @@ from ocular_safety.ros.commands import SIMULATOR
 from ocular_safety.ros.processes import Processes
 from ocular_safety.stack.nodes import NODES
 
-STEADY, ZERO = (0.1 + 0.2, 0.0, 0.0), (0.0, 0.0, 0.0)
 
 
-def test_up_passes_safe_commands_and_stops_a_robot_at_a_wall():
+def test_up_passes_safe_commands_and_stops_a_robot_at_a_wall(tmp_path):
+    file = parameter_file(tmp_path, ROBOT)
     plant = Plant([wall(7.0)], latency=0.08, noise=0.02)
-    with Robot(plant) as robot, running("up", "--params", ROBOT, "--namespace", robot.namespace):
+    with Robot(plant) as robot, running("up", "--params", file, "--namespace", robot.namespace):
         robot.wait_until_driven()
         robot.command = STEADY
         robot.wait(2.0)
@@ -45,7 +45,7 @@ def test_any_pair_of_command_types_works_and_a_signal_ends_in_zero(
     tmp_path, stamped_in, stamped_out
 ):
     file = parameter_file(
-        tmp_path, ROBOT, cmd_vel_in_stamped=stamped_in, cmd_vel_out_stamped=stamped_out
+        tmp_path, ROBOT, cmd_vel_in_stamped=stamped_in, cmd_vel_out_stamped=stamped_out, watchdog=False
     )
     robot = Robot(Plant([]), stamped_in, stamped_out, quality=10)
     with robot, running("up", "--params", file, "--namespace", robot.namespace) as process:
@@ -54,7 +54,8 @@ def test_any_pair_of_command_types_works_and_a_signal_ends_in_zero(
         robot.wait_for(lambda: robot.received[-1] == STEADY)
         process.send_signal(signal.SIGINT if stamped_in else signal.SIGTERM)
         robot.wait_for(lambda: process.poll() is not None)
-        robot.wait(0.2)
+        robot.wait_for(lambda: robot.received[-1] == ZERO)
+        assert robot.falls_silent()
         assert robot.received[-1] == ZERO
 
 
@@ -88,3 +89,15 @@ def test_the_demo_hits_the_wall_only_without_the_filter(tmp_path):
     assert runs["unfiltered"]["collisions"] > 0
     with Image.open(tmp_path / runs["animation"]) as animation:
         assert animation.n_frames > 50
+
+
+def test_a_soak_reports_each_process_and_the_worst_latency():
+    result = subprocess.run(
+        [COMMAND, "bench", "--soak", "0.05", "--json"], capture_output=True, timeout=280, check=False
+    )
+    assert result.returncode == 0, result.stderr
+    soak = json.loads(result.stdout)
+    assert set(NODES) < set(soak["memory_mb"])
+    assert all(len(sizes) == len(soak["seconds"]) for sizes in soak["memory_mb"].values())
+    assert 0.0 < soak["latency"]["p50_us"] <= soak["latency"]["max_us"]
+    assert soak["collisions"] == 0

@@ -1,6 +1,7 @@
 """`bench`: the filter's speed, beside its fastest peer."""
 
-from typing import Annotated
+import importlib
+from typing import Annotated, Any
 
 import typer
 
@@ -12,15 +13,35 @@ from ocular_safety.cli.common import (
     show_progress,
     sim_parameters,
 )
+from ocular_safety.errors import InputError
 
+_LONGEST_SOAK = 1440.0  # minutes
 _SIZES = 360, 1080
+_SECONDS_A_DRIVE = 1 / 3  # of the round trip, so that --drives scales every row
+_COLUMNS = {
+    "case": ("case", ""),
+    "size": ("points", "d"),
+    "p50_us": ("p50 (µs)", ".0f"),
+    "p99_us": ("p99 (µs)", ".0f"),
+    "max_us": ("max (µs)", ".0f"),
+    "peer_p50_us": ("peer p50", ".0f"),
+    "peer_p99_us": ("peer p99", ".0f"),
+    "peer": ("peer", ""),
+}
 
 
 def bench(
     drives: Annotated[int, typer.Option(min=3, help="Random drives for each row.")] = 60,
+    soak: Annotated[
+        float | None,
+        typer.Option(metavar="MINUTES", help="Instead, drive over DDS and watch the memory."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Time the whole step with a constraint active, beside CBFpy."""
+    """Time the step beside CBFpy, and the round trip over DDS beside a bare relay."""
+    if soak is not None:
+        _soak(soak, as_json)
+        return
     from ocular_safety.evaluation.bench import POINTS, SCANS, bench_step
     from ocular_safety.evaluation.cbfpy_peer import configurations
 
@@ -35,16 +56,36 @@ def bench(
             bench_step(parameters, case, size, peers, drives, show_progress)
             for case in (POINTS, SCANS)
         ]
+    try:
+        importlib.import_module("ocular_safety.msg")
+        importlib.import_module("pybullet_data")
+        from ocular_safety.ros.round_trip import round_trip
+    except ModuleNotFoundError as error:
+        say(f"No round trip, since {error.name} is missing: install the extra 'demo'.")
+    else:
+        rows.append(round_trip(drives * _SECONDS_A_DRIVE, show_progress))
     if as_json:
         print_json({"rows": rows})
+    else:
+        print_table([{"max_us": None} | row for row in rows], _COLUMNS)
+
+
+def _soak(minutes: float, as_json: bool) -> None:
+    if not 0.0 < minutes <= _LONGEST_SOAK:
+        raise InputError(f"--soak needs minutes above 0 and up to {_LONGEST_SOAK:g}")
+    from ocular_safety.ros.round_trip import soak
+
+    result = soak(minutes, show_progress)
+    if as_json:
+        print_json(result)
         return
-    columns = {
-        "case": ("case", ""),
-        "size": ("points", "d"),
-        "p50_us": ("p50 (µs)", ".0f"),
-        "p99_us": ("p99 (µs)", ".0f"),
-        "peer_p50_us": ("peer p50", ".0f"),
-        "peer_p99_us": ("peer p99", ".0f"),
-        "peer": ("peer", ""),
-    }
-    print_table(rows, columns)
+    times = result["seconds"]
+    shown = {str(index): index for index in (part * (len(times) - 1) // 5 for part in range(6))}
+    rows: list[dict[str, Any]] = [
+        {"process": name} | {key: sizes[index] for key, index in shown.items()}
+        for name, sizes in result["memory_mb"].items()
+    ]
+    columns = {key: (f"{times[index]:.0f} s", ".1f") for key, index in shown.items()}
+    print_table(rows, {"process": ("memory (MB)", "")} | columns)
+    print_table([result["latency"]], _COLUMNS)
+    print("{laps} laps and {collisions} collisions in {minutes:g} minutes.".format(**result))
