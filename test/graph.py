@@ -93,7 +93,9 @@ class Peer:
     @contextlib.contextmanager
     def listening(self, kind, topic, latched=False):
         heard = []
-        subscription = self.node.create_subscription(kind, topic, heard.append, LATCHED if latched else 100)
+        subscription = self.node.create_subscription(
+            kind, topic, heard.append, LATCHED if latched else 100
+        )
         try:
             yield heard
         finally:
@@ -214,7 +216,10 @@ class Robot(Peer):
 
     def _send_scans(self):
         self._catch_up()
-        scan, names = self.plant.scan(0.0), ("angle_min", "angle_increment", "range_min", "range_max")
+        scan, names = (
+            self.plant.scan(0.0),
+            ("angle_min", "angle_increment", "range_min", "range_max"),
+        )
         message = LaserScan(
             ranges=scan.ranges.tolist(), **{name: getattr(scan, name) for name in names}
         )

@@ -34,13 +34,18 @@ def managed(tmp_path_factory):
     """Reliable sensors, a lidar with a fixed mount, and a clock that starts at 100 s."""
     file = parameter_file(tmp_path_factory.mktemp("lifecycle"), ROBOT, node_name=NAME)
     file.write_text(f"{file.read_text()}\n{NAME}:\n  ros__parameters:\n    autostart: false\n")
-    with Robot(Plant([]), quality=10, scans=[("scan", "lidar")]) as robot, contextlib.ExitStack() as ends:
+    with (
+        Robot(Plant([]), quality=10, scans=[("scan", "lidar")]) as robot,
+        contextlib.ExitStack() as ends,
+    ):
         robot.clock_offset, robot.command, node = 100.0 - time.time(), STEADY, robot.node
         clock = node.create_publisher(Clock, "/clock", 1)
         node.create_timer(0.01, lambda: clock.publish(Clock(clock=robot.stamp())))
         mount = TransformStamped(child_frame_id="lidar")
         mount.header.frame_id = "base_link"
-        node.create_publisher(TFMessage, "tf_static", LATCHED).publish(TFMessage(transforms=[mount]))
+        node.create_publisher(TFMessage, "tf_static", LATCHED).publish(
+            TFMessage(transforms=[mount])
+        )
         robot.processes = {}
         for name in (FILTER_NODE, WATCHDOG):
             overrides = "use_sim_time:=true", "margin:=1", "robot.braking:=[0.7, 0.0, 2.0]"
@@ -139,7 +144,9 @@ def test_the_watchdog_stamps_its_zeros_with_simulated_time(robot):
     process.send_signal(signal.SIGSTOP)
     try:
         later = robot.now() + 0.2
-        robot.wait_for(lambda: robot.received[-1] == ZERO and later < robot.stamps[-1] <= robot.now())
+        robot.wait_for(
+            lambda: robot.received[-1] == ZERO and later < robot.stamps[-1] <= robot.now()
+        )
     finally:
         process.send_signal(signal.SIGCONT)
 

@@ -18,7 +18,6 @@ from ocular_safety.ros.processes import Processes
 from ocular_safety.stack.nodes import NODES
 
 
-
 def test_up_passes_safe_commands_and_stops_a_robot_at_a_wall(tmp_path):
     file = parameter_file(tmp_path, ROBOT)
     plant = Plant([wall(7.0)], latency=0.08, noise=0.02)
@@ -45,7 +44,11 @@ def test_any_pair_of_command_types_works_and_a_signal_ends_in_zero(
     tmp_path, stamped_in, stamped_out
 ):
     file = parameter_file(
-        tmp_path, ROBOT, cmd_vel_in_stamped=stamped_in, cmd_vel_out_stamped=stamped_out, watchdog=False
+        tmp_path,
+        ROBOT,
+        cmd_vel_in_stamped=stamped_in,
+        cmd_vel_out_stamped=stamped_out,
+        watchdog=False,
     )
     robot = Robot(Plant([]), stamped_in, stamped_out, quality=10)
     with robot, running("up", "--params", file, "--namespace", robot.namespace) as process:
@@ -93,7 +96,10 @@ def test_the_demo_hits_the_wall_only_without_the_filter(tmp_path):
 
 def test_a_soak_reports_each_process_and_the_worst_latency():
     result = subprocess.run(
-        [COMMAND, "bench", "--soak", "0.05", "--json"], capture_output=True, timeout=280, check=False
+        [COMMAND, "bench", "--soak", "0.05", "--json"],
+        capture_output=True,
+        timeout=280,
+        check=False,
     )
     assert result.returncode == 0, result.stderr
     soak = json.loads(result.stdout)

@@ -23,6 +23,10 @@ _PAIRS: dict[str, tuple[Reader, Writer]] = {
     "ocular_safety/msg/Dynamics": (knowledge.read_dynamics, knowledge.write_dynamics),
     "ocular_safety/msg/Calibration": (knowledge.read_calibration, knowledge.write_calibration),
     "ocular_safety/msg/FilterStatus": (knowledge.read_status, knowledge.write_status),
+    "std_msgs/msg/Bool": (
+        lambda message: bool(message.data),
+        lambda message, flag: setattr(message, "data", flag),
+    ),
     "rosgraph_msgs/msg/Clock": (
         lambda message: read_time(message.clock),
         lambda message, seconds: write_time(message.clock, seconds),

@@ -21,7 +21,7 @@ def load_parameters(
     namespace: str = "",
     overrides: Mapping[str, Any] | None = None,
 ) -> Parameters:
-    """The parameters under `/**`, `safety_filter` and `node_name`. Other sections are left alone."""
+    """The parameters under `/**`, `safety_filter` and `node_name`. Others are left alone."""
     file = Path(path)
     sections = dict(_sections(read_yaml(file)))
     node = (overrides or {}).get("node_name") or _node_name(sections, namespace)

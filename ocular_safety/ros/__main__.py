@@ -47,7 +47,9 @@ def _simulated(name: str, parameters: Parameters, options: dict[str, Any]) -> Co
 def _component(name: str, node: Node, parameters: Parameters, options: dict[str, Any]) -> Component:
     if name == WATCHDOG:
         # Following a fast /clock is costly, and only the zeros need its time.
-        return Watchdog(parameters, lambda is_on: follow_clock(node, is_on and parameters.use_sim_time))
+        return Watchdog(
+            parameters, lambda is_on: follow_clock(node, is_on and parameters.use_sim_time)
+        )
     if name == RECORDER:
         from ocular_safety.ros.recorder import Recorder
 

@@ -12,7 +12,6 @@ from ocular_safety.ros.host import every
 from ocular_safety.stack.component import Port
 from ocular_safety.stack.managed_filter import ManagedFilter
 from ocular_safety.stack.nodes import WATCHDOG
-from ocular_safety.stack.ports import Ports
 
 _PERIOD = 1.0  # s
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
@@ -22,16 +21,18 @@ Finding = tuple[bytes, str]
 class Diagnostics:
     def __init__(self, node: Node, managed: ManagedFilter, ports: list[Port]) -> None:
         self._node, self._managed = node, managed
-        self._output = Ports(managed.filter.parameters).command_out
+        self._output = managed.filter.parameters.cmd_vel_out_topic
         self._name = _full_name(node.get_namespace(), node.get_name())
         self._watchdog = _full_name(node.get_namespace(), WATCHDOG)
         self._decision: Decision | None = None
-        self._findings: dict[Port, list[Finding]] = {port: [] for port in ports}
+        self._findings: dict[Port, list[Finding]] = {
+            Port(port.topic, port.message): [] for port in ports
+        }
         self._turns = itertools.cycle(self._findings)
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         managed.status_listeners.append(self._on_status)
         # One topic at a time, so that no command waits for a survey of the whole graph.
-        every(node, _PERIOD / len(ports), self._inspect_next)
+        every(node, _PERIOD / len(self._findings), self._inspect_next)
         every(node, _PERIOD, self._publish)
 
     def _on_status(self, status: FilterStatus) -> None:
@@ -57,7 +58,7 @@ class Diagnostics:
                 if peer.topic_type != port.message:
                     wrong = f"{_peer_name(peer)} {verb} {peer.topic_type} on {topic}"
                     yield ERROR, f"{wrong}, where the filter has {port.message}"
-        if port == self._output:
+        if port.topic == self._output:
             others = [name for name in map(_peer_name, publishers) if name != self._watchdog]
             if self._name in others:
                 others.remove(self._name)  # only once: a second filter is a bypass too

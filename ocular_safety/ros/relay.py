@@ -14,7 +14,5 @@ def relay(node: Node) -> Component:
     """Messages go straight back out. The component is empty, so none is even converted."""
     kind = message_class(RELAY_IN.message)
     publisher = node.create_publisher(kind, RELAY_OUT.topic, quality(RELAY_OUT, True))
-    node.create_subscription(
-        kind, RELAY_IN.topic, lambda message: publisher.publish(message), quality(RELAY_IN, False)  # noqa: PLW0108
-    )
+    node.create_subscription(kind, RELAY_IN.topic, publisher.publish, quality(RELAY_IN, False))
     return Component([], [])

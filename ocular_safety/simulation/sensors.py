@@ -12,7 +12,7 @@ from ocular_safety.simulation.physics import GRAVITY, Physics
 from ocular_safety.simulation.world import FLOORS
 
 BASE = "base_link"
-_BEAMS, _RANGE_MIN, _RANGE_MAX = 360, 0.1, 8.0
+BEAMS, _RANGE_MIN, _RANGE_MAX = 360, 0.1, 8.0
 _LIDAR = 0.1, 0.0, 0.25  # m
 _CAMERA = 0.2, 0.0, 0.8  # m
 _CAMERA_PITCH = math.radians(42.0)
@@ -65,15 +65,15 @@ class Sensors:
 
     def scan(self, now: float) -> Scan:
         x, y, yaw = compose(self._physics.pose, (*_LIDAR[:2], 0.0))
-        step = math.tau / _BEAMS
-        angles = yaw - math.pi + step * np.arange(_BEAMS)
-        origins = np.tile((x, y, _LIDAR[2]), (_BEAMS, 1))
-        rays = np.column_stack([np.cos(angles), np.sin(angles), np.zeros(_BEAMS)]) * _RANGE_MAX
+        step = math.tau / BEAMS
+        angles = yaw - math.pi + step * np.arange(BEAMS)
+        origins = np.tile((x, y, _LIDAR[2]), (BEAMS, 1))
+        rays = np.column_stack([np.cos(angles), np.sin(angles), np.zeros(BEAMS)]) * _RANGE_MAX
         hits = pybullet.rayTestBatch(
             origins.tolist(), (origins + rays).tolist(), physicsClientId=self._physics.client
         )
         ranges = np.array([hit[2] * _RANGE_MAX if hit[0] >= 0 else math.inf for hit in hits])
-        ranges += self._random.normal(0.0, 0.01, _BEAMS)
+        ranges += self._random.normal(0.0, 0.01, BEAMS)
         return Scan(now, "lidar", -math.pi, step, _RANGE_MIN, _RANGE_MAX, ranges.astype(np.float32))
 
     def camera_info(self, now: float) -> CameraInfo:
