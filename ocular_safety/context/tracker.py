@@ -12,8 +12,8 @@ from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.knowledge import Context
 from ocular_safety.records.sensors import Image, Odometry
 from ocular_safety.sensing.frames import Frames
-from ocular_safety.sensing.motion import MotionEstimator
-from ocular_safety.sensing.senses import CLOCK_HINT, is_plausible
+from ocular_safety.sensing.health import CLOCK_HINT
+from ocular_safety.sensing.motion import MotionEstimator, is_plausible
 
 Encode = Callable[[dict[int, Floats]], tuple[Floats, Flags]]
 

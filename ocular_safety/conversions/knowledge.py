@@ -13,7 +13,8 @@ from ocular_safety.records.knowledge import Calibration, CompactModel, Context, 
 
 _MODEL = ("braking", "lag", "spread", "drift")
 _TREE = {"feature": "i", "split": "d", "left": "i", "right": "i", "thresholds": "d", "counts": "i"}
-_WORDS = ("action", "cause", "mode", "mode_cause")
+_WORDS = ("action", "cause", "mode", "mode_cause", "zone")
+_VELOCITIES = ("command", "output", "advice")
 
 
 def _flat(values: ArrayLike, code: str = "d") -> "array.array[float]":
@@ -82,12 +83,13 @@ def write_calibration(message: Message, calibration: Calibration) -> None:
 
 
 def read_status(message: Message) -> FilterStatus:
-    command, output = np.array(message.command), np.array(message.output)
-    words = (getattr(message, name) for name in _WORDS)
-    decision = Decision(read_stamp(message.header), command, output, *words)
-    return FilterStatus(
-        decision, message.header.frame_id, _shaped(message.envelope, -1, len(output))
+    decision = Decision(
+        read_stamp(message.header),
+        **{name: getattr(message, name) for name in _WORDS},
+        **{name: np.array(getattr(message, name)) for name in _VELOCITIES},
     )
+    envelope = _shaped(message.envelope, -1, len(decision.output))
+    return FilterStatus(decision, message.header.frame_id, envelope)
 
 
 def write_status(message: Message, status: FilterStatus) -> None:
@@ -95,5 +97,6 @@ def write_status(message: Message, status: FilterStatus) -> None:
     write_header(message.header, decision.stamp, status.frame)
     for name in _WORDS:
         setattr(message, name, getattr(decision, name))
-    message.command, message.output = _flat(decision.command), _flat(decision.output)
+    for name in _VELOCITIES:
+        setattr(message, name, _flat(getattr(decision, name)))
     message.envelope = _flat(status.envelope)

@@ -87,6 +87,7 @@ def read_transforms(message: Message) -> list[Transform]:
             link.child_frame_id,
             read_vector(link.transform.translation),
             read_quaternion(link.transform.rotation),
+            read_stamp(link.header),
         )
         for link in message.transforms
     ]
@@ -97,6 +98,7 @@ def write_transforms(
 ) -> None:
     message.transforms = [new_link() for _ in transforms]
     for link, transform in zip(message.transforms, transforms, strict=True):
-        link.header.frame_id, link.child_frame_id = transform.parent, transform.child
+        write_header(link.header, transform.stamp, transform.parent)
+        link.child_frame_id = transform.child
         write_vector(link.transform.translation, transform.translation)
         write_quaternion(link.transform.rotation, transform.rotation)

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from ocular_safety.conversions import knowledge, motion, perception
+from ocular_safety.conversions import knowledge, motion, obstacles, perception
 from ocular_safety.conversions.common import Message, read_time, write_time
 
 Reader = Callable[[Message], Any]
@@ -32,10 +32,17 @@ _PAIRS: dict[str, tuple[Reader, Writer]] = {
         lambda message, count: setattr(message, "data", count),
     ),
 }
+_ONLY_READ: dict[str, Reader] = {
+    "sensor_msgs/msg/PointCloud2": obstacles.read_cloud,
+    "sensor_msgs/msg/Range": obstacles.read_range,
+    "geometry_msgs/msg/PolygonStamped": obstacles.read_outline,
+    "std_msgs/msg/Bool": lambda message: bool(message.data),
+    _TRANSFORMS: motion.read_transforms,
+}
 
 
 def reader(message_type: str) -> Reader:
-    return motion.read_transforms if message_type == _TRANSFORMS else _PAIRS[message_type][0]
+    return _ONLY_READ.get(message_type) or _PAIRS[message_type][0]
 
 
 def writer(message_type: str, message_class: Callable[[str], type]) -> Writer:

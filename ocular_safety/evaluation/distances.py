@@ -10,12 +10,14 @@ from ocular_safety.calibration.thresholds import Thresholds
 from ocular_safety.dynamics.compact import compact
 from ocular_safety.dynamics.model import DynamicsModel
 from ocular_safety.filter.safety_filter import LEAST_HOLD, SafetyFilter
+from ocular_safety.parameters.robot import GRAVITY
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.knowledge import MAX_GRID_SIZE, Context, Dynamics
 from ocular_safety.records.motion import Motion
 from ocular_safety.robots.planar.rollout import side_margin
 
 _SPEED_SHARES = 0.25, 0.5, 0.75, 1.0
+_USUAL_TIMEOUT = 0.3  # s, as a lidar at 10 Hz gets
 UNKNOWN_FLOOR = "any"
 
 
@@ -40,13 +42,15 @@ def stopping_distances(parameters: Parameters) -> dict[str, Any]:
     floors: dict[str, int | None] = {UNKNOWN_FLOOR: None}
     if parameters.bundle:
         floors |= {name: row for row, name in enumerate(bundle_for(parameters).manifest.floors)}
-    rows = []
+    rows, age = [], parameters.source_timeout or _USUAL_TIMEOUT
     for name, floor in floors.items():
         if parameters.bundle:
             tell_floor(safety, floor, 0.0, cell_size=1.0)
         for speed in np.multiply(_SPEED_SHARES, robot.max_velocity[0]).tolist():
             velocity = speed, 0.0, 0.0
-            motion = Motion(0.0, (0.0, 0.0, 0.0), velocity)
+            motion = Motion(
+                0.0, (0.0, 0.0, 0.0), velocity, (0.0, 0.0, GRAVITY * np.sin(robot.max_slope))
+            )
             safety.robot.begin(0.0, motion, LEAST_HOLD)
             reach = max(path[-1, 0] for path in safety.robot.stop_paths(np.array(velocity)))
             envelope = float(reach) + side_margin(parameters.margin)
@@ -59,9 +63,7 @@ def stopping_distances(parameters: Parameters) -> dict[str, Any]:
                     "speed": speed,
                     "stopping_distance": stop,
                     "envelope": envelope,
-                    "sensor_range": envelope
-                    + _radius(parameters)
-                    + speed * parameters.longest_timeout,
+                    "sensor_range": envelope + _radius(parameters) + speed * age,
                 }
             )
     return {"rows": rows, "sensor_range": max(float(row["sensor_range"]) for row in rows)}

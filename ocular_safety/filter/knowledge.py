@@ -7,6 +7,7 @@ from ocular_safety.filter.table import Worst, fold
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.decisions import Mode
 from ocular_safety.records.knowledge import Calibration, Dynamics
+from ocular_safety.records.motion import BrakingTable
 from ocular_safety.sensing.senses import Senses
 
 _DOUBTS = (
@@ -23,6 +24,14 @@ class Knowledge:
         self._worst = Worst.declared(parameters.robot)
         self.cause = ""  # why the table holds only the fallback
         self.forget()
+
+    def configure(self, parameters: Parameters, now: float) -> None:
+        self._parameters = parameters
+        if self._dynamics is None or self._calibration is None:
+            self._worst = Worst.declared(parameters.robot)
+        else:
+            self._fold(self._dynamics, self._calibration)
+        self._refold(now)
 
     def forget(self) -> None:
         self._dynamics: Dynamics | None = None
@@ -64,10 +73,8 @@ class Knowledge:
         if (cause := self._missing(now)) or dynamics is None or calibration is None:
             self._fall_back(cause)
             return
-        try:
-            table, self._worst = fold(dynamics, calibration, parameters.robot)
-        except InputError as error:
-            self._fall_back(str(error))
+        table = self._fold(dynamics, calibration)
+        if table is None:
             return
         context = dynamics.context
         if not abs(now - context.stamp) <= parameters.context_timeout:
@@ -80,6 +87,14 @@ class Knowledge:
         )
         position = self._senses.motion.position_at(context.stamp)
         self._senses.robot.use_table(table, context, position)
+
+    def _fold(self, dynamics: Dynamics, calibration: Calibration) -> BrakingTable | None:
+        try:
+            table, self._worst = fold(dynamics, calibration, self._parameters.robot)
+        except InputError as error:
+            self._fall_back(str(error))
+            return None
+        return table
 
     def _fall_back(self, cause: str) -> None:
         self.cause, self._expiry = cause, math.inf

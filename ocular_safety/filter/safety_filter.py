@@ -8,14 +8,15 @@ from numpy.typing import ArrayLike
 
 from ocular_safety.arrays import Floats
 from ocular_safety.errors import InputError
+from ocular_safety.filter.answers import HELD, Answers
 from ocular_safety.filter.gate import Gate
 from ocular_safety.filter.knowledge import Knowledge
 from ocular_safety.filter.qp import CorrectionSolver
 from ocular_safety.filter.supervisor import Supervisor
 from ocular_safety.parameters.files import load_parameters
+from ocular_safety.parameters.live import check_live_change
 from ocular_safety.parameters.schema import Parameters
-from ocular_safety.records.decisions import Action, Decision
-from ocular_safety.records.motion import Doubt
+from ocular_safety.records.decisions import Decision
 from ocular_safety.robots.kind import Robot
 from ocular_safety.sensing.senses import Senses
 from ocular_safety.sensing.warm_up import compile_kernels
@@ -29,17 +30,19 @@ class SafetyFilter:
     """Passes a command if the robot could still stop in time, and else the nearest that could.
 
     Sensors other than bare points go to `senses`, and the slow nodes' messages to `knowledge`.
+    While `is_held`, the answer is zero.
     """
 
     def __init__(self, parameters: Parameters) -> None:
-        self.parameters = parameters
+        self.parameters, self.is_held, self._is_docking = parameters, False, False
         self.senses = Senses(parameters)
         self.robot: Robot = self.senses.robot
         self.knowledge = Knowledge(parameters, self.senses)
-        self.supervisor = Supervisor(parameters, self.senses.health)
+        self.supervisor = Supervisor(self.senses.health)
         self.solver = CorrectionSolver(self.robot.linearisation)
         self._gate = Gate(self.robot)
-        self.last: Decision | None = None
+        self._answers = Answers(self.robot, self.supervisor, self.knowledge)
+        self._answers.configure(parameters)
         self._now = self._commanded_at = self._checked_at = -math.inf
         self._hold = LEAST_HOLD
         compile_kernels(self.senses)
@@ -47,6 +50,11 @@ class SafetyFilter:
     @classmethod
     def from_file(cls, path: str | os.PathLike[str], namespace: str = "") -> "SafetyFilter":
         return cls(load_parameters(path, namespace))
+
+    @property
+    def last(self) -> Decision | None:
+        """The decision that stands; None once the filter has fallen silent."""
+        return self._answers.last
 
     def step(
         self,
@@ -63,53 +71,62 @@ class SafetyFilter:
         entry an axis. `points` are the obstacles, as rows of x, y in the base frame. Leave out
         what has not been measured anew. `stamp` is when the command was made, if earlier.
         """
-        now = self._start_check(time)
+        now, robot, answers = self._start_check(time), self.robot, self._answers
         wanted = np.array(command, dtype=float)
-        if wanted.shape != (self.robot.axes,):
-            raise InputError(
-                f"command needs {self.robot.axes} numbers, not the shape {wanted.shape}"
-            )
+        if wanted.shape != (robot.axes,):
+            raise InputError(f"command needs {robot.axes} numbers, not the shape {wanted.shape}")
         if velocity is not None:
             self.senses.on_velocity(now, velocity)
         if points is not None:
             self.senses.on_points(now, points)
-        size = sum(map(abs, wanted.tolist()))
+        size, age = sum(map(abs, wanted.tolist())), 0.0 if stamp is None else now - stamp
         self._commanded_at = now
-        if refusal := self.supervisor.refusal(now, now if stamp is None else stamp, size):
-            return self._halt(now, wanted, "stop", refusal)
+        if refusal := self.supervisor.refusal(size, age, self.parameters.command_timeout):
+            return answers.halt(now, wanted, "stop", HELD if self.is_held else refusal)
         if size == 0.0:
-            return self._halt(now, wanted, "pass", "")
-        if fault := self._begin(now):
-            return self._halt(now, wanted, "stop", fault)
-        limited, limit = self.robot.limit(wanted)
+            return answers.halt(now, wanted, "pass", "")
+        if reason := self._begin(now):
+            return answers.halt(now, wanted, "stop", reason)
+        scale, zone = robot.zone(wanted)
+        if scale == 0.0:
+            return answers.checked(now, wanted, np.zeros_like(wanted), "stop", f"zone {zone}", zone)
+        limited, limit = robot.limit(wanted, scale)
         if objection := self._gate.objection(limited, wanted):
             return self._correct(now, wanted, limited, objection, may_steer=True)
-        return self._send(now, wanted, limited, "limit" if limit else "pass", limit)
+        cause = f"zone {zone}" if zone else limit
+        return answers.checked(now, wanted, limited, "limit" if cause else "pass", cause, zone)
 
     def recheck(self, time: float) -> Decision | None:
         """Between commands: a stricter answer to the latest one, or None if its answer stands."""
-        now = self._start_check(time)
-        last, parameters = self.last, self.parameters
+        now, answers, parameters = self._start_check(time), self._answers, self.parameters
+        last, silence = answers.last, now - self._commanded_at - parameters.command_timeout
         if last is None:
             return None
-        silence = now - self._commanded_at - parameters.command_timeout
+        if answers.bypass and (parameters.shadow or not self.is_held or silence > 0.0):
+            answers.last = None if silence > 0.0 else last
+            return None
         if silence > 0.0:
             # However late this call comes, a moving robot gets its zero.
             if silence > parameters.stop_pub_timeout and not last.output.any():
-                self.last = None
+                answers.last = None
                 return None
-            return self._halt(now, last.command, "stop", "no command within command_timeout")
+            return answers.halt(now, last.command, "stop", "no command within command_timeout")
         if not last.output.any():
             return None
-        if fault := self._begin(now):
-            return self._halt(now, last.command, "stop", fault)
+        if reason := self._begin(now):
+            return answers.halt(now, last.command, "stop", reason)
+        scale, zone = self.robot.zone(last.output)
+        if scale == 0.0:
+            zero = np.zeros_like(last.output)
+            return answers.checked(now, last.command, zero, "stop", f"zone {zone}", zone)
         if objection := self._gate.objection(last.output, last.command):
             return self._correct(now, last.command, last.output, objection, may_steer=False)
         return None
 
     def status(self, time: float) -> Decision:
         """The decision that stands, or an idle one if no command does."""
-        return self.last or self._zero(time, np.zeros(self.robot.axes), "idle", "")
+        cause = HELD if self.is_held else ""
+        return self.last or self._answers.zero(time, np.zeros(self.robot.axes), "idle", cause)
 
     def envelope(self) -> Floats:
         """[pose][axis] from the robot: out and back along each way to stop from the last output."""
@@ -117,6 +134,20 @@ class SafetyFilter:
             return np.zeros((1, self.robot.axes))
         paths = self.robot.stop_paths(self.last.output)
         return np.concatenate([part for path in paths for part in (path, path[-2::-1])])
+
+    def dock(self, is_docking: bool) -> None:
+        """Switches between `margin` and `docking_margin`."""
+        self._is_docking = is_docking
+        self.robot.configure(self.parameters, is_docking)
+
+    def reconfigure(self, parameters: Parameters) -> None:
+        """Applies all changes, or none if one of them needs a restart."""
+        check_live_change(self.parameters, parameters)
+        self.parameters = parameters
+        self.robot.configure(parameters, self._is_docking)
+        self.senses.configure(parameters)
+        self.knowledge.configure(parameters, self._now)
+        self._answers.configure(parameters)
 
     def advance(self, time: float) -> float:
         """Moves to `time`. A clock that jumps back voids all that was sensed and commanded."""
@@ -133,20 +164,14 @@ class SafetyFilter:
         return now
 
     def reset(self) -> None:
-        """Starts afresh, as for a new episode. Sensor mounts are kept."""
+        """Starts afresh, as for a new episode. Fixed sensor mounts are kept."""
         self._forget()
-        self.last = None
+        self._answers.last = None
         self._now = self._checked_at = -math.inf
 
     def _forget(self) -> None:
         self.senses.forget()
         self.knowledge.forget()
-
-    def _begin(self, now: float) -> str:
-        if fault := self.supervisor.fault(now):
-            return fault
-        self.robot.begin(now, self.senses.motion.latest, self._hold)
-        return ""
 
     def _start_check(self, time: float) -> float:
         """The next check is taken to come as late as this one did."""
@@ -154,6 +179,13 @@ class SafetyFilter:
         interval, self._checked_at = now - self._checked_at, now
         self._hold = interval if LEAST_HOLD < interval <= _LONGEST_HOLD else LEAST_HOLD
         return now
+
+    def _begin(self, now: float) -> str:
+        """Why the robot may not move at all; empty if it may."""
+        if reason := HELD if self.is_held else self.supervisor.fault(now):
+            return reason
+        self.robot.begin(now, self.senses.motion.latest, self._hold)
+        return ""
 
     def _correct(
         self, now: float, command: Floats, refused: Floats, objection: str, may_steer: bool
@@ -166,26 +198,8 @@ class SafetyFilter:
                 break
             candidate = robot.corrected(candidate, correction)
             if not self._gate.objection(candidate, command):
-                return self._send(now, command, candidate, "correct", objection)
-        output = self._gate.fall_back(command)
-        return self._send(now, command, output, "brake" if output.any() else "stop", objection)
-
-    def _send(
-        self, now: float, command: Floats, output: Floats, action: Action, cause: str
-    ) -> Decision:
-        self.robot.record(now, output)
-        mode = self.knowledge.mode(self.robot.doubt)
-        self.last = Decision(now, command, output, action, cause, *mode)
-        return self.last
-
-    def _halt(self, now: float, command: Floats, action: Action, cause: str) -> Decision:
-        self.last = self._zero(now, command, action, cause)
-        self.robot.record(now, self.last.output)
-        return self.last
-
-    def _zero(self, now: float, command: Floats, action: Action, cause: str) -> Decision:
-        """Zero needs no envelope, and is the answer to every fault."""
-        output = command.copy() if action == "pass" else np.zeros_like(command)
-        if fault := self.supervisor.fault(now):
-            return Decision(now, command, output, action, cause, "fault", fault)
-        return Decision(now, command, output, action, cause, *self.knowledge.mode(Doubt.NONE))
+                return self._answers.checked(now, command, candidate, "correct", objection)
+        ramp = self._gate.fall_back(command)
+        return self._answers.checked(
+            now, command, ramp, "brake" if ramp.any() else "stop", objection
+        )

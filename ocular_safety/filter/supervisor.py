@@ -3,16 +3,13 @@
 import math
 from collections.abc import Sequence
 
-from ocular_safety.parameters.schema import Parameters
-from ocular_safety.sensing.senses import CLOCK_HINT, Health
+from ocular_safety.sensing.health import CLOCK_HINT, Health
 
 _MAX_COMMAND = 1e100  # beyond this, products overflow
 
 
 class Supervisor:
-    def __init__(self, parameters: Parameters, inputs: Sequence[Health]) -> None:
-        self._source_timeout = parameters.longest_timeout
-        self._command_timeout = parameters.command_timeout
+    def __init__(self, inputs: Sequence[Health]) -> None:
         self._inputs = inputs
 
     def fault(self, now: float) -> str:
@@ -22,14 +19,15 @@ class Supervisor:
                 return f"{health.name}: {health.problem}"
             if health.stamp == -math.inf:
                 return f"{health.name}: nothing received"
-            if not now - health.stamp <= self._source_timeout:
+            if not now - health.stamp <= health.timeout:
                 return f"{health.name}: older than source_timeout"
         return ""
 
-    def refusal(self, now: float, stamp: float, size: float) -> str:
+    @staticmethod
+    def refusal(size: float, age: float, timeout: float) -> str:
         """Why a command may not be followed, given the sum of its magnitudes; empty if it may."""
         if not size <= _MAX_COMMAND:
             return "the command is not finite"
-        if not abs(now - stamp) <= self._command_timeout:
+        if not abs(age) <= timeout:
             return f"the command's stamp is off by more than command_timeout; {CLOCK_HINT}"
         return ""

@@ -12,7 +12,7 @@ class ZoneParameters(Group):
     points: OptionalPolygon = Field((), description="A polygon's corners in the base frame, m.")
     radius: Number = Field(0.0, ge=0.0, le=20.0, description="A circle's, m.")
     action_type: Literal["stop", "slowdown", "limit"] = Field(
-        description="What it does to a command that closes on the points inside it."
+        description="What it does; `stop` only stops a command that closes on its points."
     )
     min_points: Count = Field(4, ge=1, le=100_000, description="How many points trigger it.")
     slowdown_ratio: Number = Field(0.5, ge=0.0, le=1.0, description="The factor of `slowdown`.")

@@ -14,6 +14,8 @@ class Motion:
     stamp: float
     position: Triple
     velocity: Triple
+    # Gravity along the ground, ahead and to the left, and more of unknown direction; m/s².
+    slope: Triple = (0.0, 0.0, 0.0)
 
 
 @dataclass(slots=True)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from ocular_safety.arrays import Floats, Integers
 
+MAX_CLOUD_POINTS = 5_000_000
+
 Triple = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]  # x, y, z, w
 
@@ -29,6 +31,37 @@ class Scan:
     range_max: float
     ranges: Floats
     time_increment: float = 0.0
+
+
+@dataclass(slots=True)
+class Cloud:
+    """Rows of x, y, z, or the reason why a message gave none."""
+
+    stamp: float
+    frame: str
+    points: Floats
+    problem: str = ""
+
+
+@dataclass(slots=True)
+class Range:
+    """One distance, to somewhere within a cone along x."""
+
+    stamp: float
+    frame: str
+    field_of_view: float
+    range_min: float
+    range_max: float
+    distance: float
+
+
+@dataclass(slots=True)
+class Outline:
+    """A polygon, as rows of x, y."""
+
+    stamp: float
+    frame: str
+    corners: Floats
 
 
 @dataclass(slots=True)
@@ -60,6 +93,7 @@ class Transform:
     child: str
     translation: Triple
     rotation: Quaternion
+    stamp: float = 0.0
 
 
 @dataclass(slots=True)

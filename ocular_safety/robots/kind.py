@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from ocular_safety.arrays import Floats
+from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.knowledge import Context
 from ocular_safety.records.motion import BrakingTable, Motion
 from ocular_safety.records.sensors import Triple
@@ -39,6 +40,9 @@ class Robot(Protocol):
     linearisation: Linearisation
     doubt: int  # the greatest `Doubt` that the last envelope relied on
 
+    def configure(self, parameters: Parameters, is_docking: bool) -> None:
+        """Takes limits, margins and zones anew."""
+
     def use_table(self, table: BrakingTable, context: Context | None, position: Triple) -> None:
         """Stops now follow `table`, on the ground that `context` saw from `position`."""
 
@@ -48,8 +52,11 @@ class Robot(Protocol):
     def begin(self, now: float, motion: Motion, hold: float) -> None:
         """Predicts through the commands in flight. A candidate will stand for `hold` seconds."""
 
-    def limit(self, command: Floats) -> tuple[Floats, str]:
-        """The nearest velocity within the robot's limits, and which limit applied."""
+    def zone(self, command: Floats) -> tuple[float, str]:
+        """The factor that the strictest zone puts on a command, and that zone's name."""
+
+    def limit(self, command: Floats, scale: float) -> tuple[Floats, str]:
+        """The nearest velocity to the scaled command within all limits, and which one applied."""
 
     def is_permitted(self, candidate: Floats, command: Floats) -> bool:
         """Whether `candidate` is finite, within top speed, and no faster than `command`."""
@@ -70,7 +77,7 @@ class Robot(Protocol):
         """Notes a velocity that was sent."""
 
     def forget(self) -> None:
-        """Drops the velocities that were sent, after the clock has jumped."""
+        """Drops what was sent and sensed, after the clock has jumped."""
 
     def stop_paths(self, candidate: Floats) -> list[Floats]:
         """The paths that bound the envelope, as [pose][axis] from the robot's present position."""

@@ -1,16 +1,23 @@
 """Sensor mounts, composed from TF without ever waiting for it."""
 
 import math
+from collections import deque
 from collections.abc import Iterable
 
 import numpy as np
 
 from ocular_safety.arrays import Floats
+from ocular_safety.errors import InputError
 from ocular_safety.records.sensors import Quaternion, Transform
+
+MAX_FRAMES = 10_000
+_HISTORY = 256  # transforms for each moving link
+_STALE = 1.0  # s
 
 
 def rotation_matrix(quaternion: Quaternion) -> Floats:
-    x, y, z, w = np.array(quaternion) / math.hypot(*quaternion)
+    size = math.hypot(*quaternion)
+    x, y, z, w = (part / size for part in quaternion)
     return np.array(
         [
             [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
@@ -27,30 +34,52 @@ def is_rotation(quaternion: Quaternion) -> bool:
 class Frames:
     def __init__(self, base: str) -> None:
         self.base = base.lstrip("/")
-        self._links: dict[str, Transform] = {}
-        self._mounts: dict[str, Floats] = {}
-        self._relied_on: set[str] = set()
+        self._links: dict[str, Transform] = {}  # the latest, by child
+        self._histories: dict[str, deque[Transform]] = {}
+        self._fixed_mounts: dict[str, Floats] = {}
 
     def update(self, transforms: Iterable[Transform]) -> None:
+        """Fixed transforms, which hold at any time."""
+        for child, transform in self._valid(transforms):
+            self._links[child] = transform
+            self._histories.pop(child, None)
+            self._fixed_mounts.clear()
+
+    def update_moving(self, transforms: Iterable[Transform]) -> None:
+        for child, transform in self._valid(transforms):
+            history = self._histories.get(child)
+            if history is None or abs(transform.stamp - history[-1].stamp) > _STALE:
+                history = self._histories[child] = deque(maxlen=_HISTORY)
+                self._fixed_mounts.clear()
+            if not history or transform.stamp > history[-1].stamp:
+                history.append(transform)
+                self._links[child] = transform
+
+    def forget(self) -> None:
+        for child in self._histories:
+            del self._links[child]
+        self._histories.clear()
+
+    def mount(self, frame: str, stamp: float | None = None) -> Floats | None:
+        """The 4x4 pose of `frame` in the base frame, at `stamp` or else the latest."""
+        if frame in self._fixed_mounts:
+            return self._fixed_mounts[frame]
+        up, down = self._ancestors(frame.lstrip("/")), self._ancestors(self.base)
+        common = next((name for name in up if name in down), None)
+        if common is None:
+            return None
+        up, down = up[: up.index(common)], down[: down.index(common)]
+        mount = np.linalg.solve(self._compose(down, stamp), self._compose(up, stamp))
+        if self._histories.keys().isdisjoint(up + down):
+            self._fixed_mounts[frame] = mount
+        return mount
+
+    def _valid(self, transforms: Iterable[Transform]) -> Iterable[tuple[str, Transform]]:
         for transform in transforms:
             child = transform.child.lstrip("/")
-            is_valid = is_rotation(transform.rotation) and math.isfinite(sum(transform.translation))
-            if is_valid and self._links.get(child) != transform:
-                self._links[child] = transform
-                if child in self._relied_on:
-                    self._mounts.clear()
-
-    def mount(self, frame: str) -> Floats | None:
-        """The 4x4 pose of `frame` in the base frame; the same object while it does not change."""
-        if frame not in self._mounts:
-            up, down = self._ancestors(frame.lstrip("/")), self._ancestors(self.base)
-            common = next((name for name in up if name in down), None)
-            if common is None:
-                return None
-            base_in_common = self._compose(down[: down.index(common)])
-            frame_in_common = self._compose(up[: up.index(common)])
-            self._mounts[frame] = np.linalg.solve(base_in_common, frame_in_common)
-        return self._mounts[frame]
+            is_sound = is_rotation(transform.rotation) and math.isfinite(sum(transform.translation))
+            if is_sound and (child in self._links or len(self._links) < MAX_FRAMES):
+                yield child, transform
 
     def _ancestors(self, frame: str) -> list[str]:
         chain = [frame]
@@ -58,12 +87,31 @@ class Frames:
             chain.append(link.parent.lstrip("/"))
         return chain
 
-    def _compose(self, children: list[str]) -> Floats:
-        self._relied_on.update(children)
+    def _compose(self, children: list[str], stamp: float | None) -> Floats:
         pose: Floats = np.eye(4)
         for child in children:
+            before, after, share = self._around(child, stamp)
+            first, second = np.array(before.rotation), np.array(after.rotation)
+            x, y, z, w = first + share * (math.copysign(1.0, first @ second) * second - first)
             link = np.eye(4)
-            link[:3, :3] = rotation_matrix(self._links[child].rotation)
-            link[:3, 3] = self._links[child].translation
+            link[:3, :3] = rotation_matrix((x, y, z, w))
+            link[:3, 3] = before.translation + share * np.subtract(
+                after.translation, before.translation
+            )
             pose = link @ pose
         return pose
+
+    def _around(self, child: str, stamp: float | None) -> tuple[Transform, Transform, float]:
+        """Two transforms and how far the stamp lies along them. Past the last, the motion goes on."""
+        latest, history = self._links[child], self._histories.get(child)
+        # A zero stamp marks a transform that its sender means to hold for ever.
+        if stamp is None or history is None or latest.stamp == 0.0:
+            return latest, latest, 0.0
+        if abs(stamp - latest.stamp) > _STALE:
+            raise InputError(f"TF for frame '{child}' is not from the time of the message")
+        index = len(history) - 1
+        while index > 1 and history[index - 1].stamp > stamp:
+            index -= 1
+        before, after = history[max(index - 1, 0)], history[index]
+        share = (stamp - before.stamp) / (after.stamp - before.stamp or math.inf)
+        return before, after, min(max(share, 0.0), 2.0)

@@ -10,17 +10,22 @@ from collections import deque
 from operator import attrgetter
 
 from ocular_safety.arrays import Floats
+from ocular_safety.parameters.robot import GRAVITY
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.motion import Motion
 from ocular_safety.records.sensors import Imu, Odometry, Triple
 from ocular_safety.robots.planar.poses import advance
 from ocular_safety.sensing.frames import Frames, is_rotation, rotation_matrix
 
-_GRAVITY = 9.80665
+_MAX_SPEED = 100.0  # m/s or rad/s
 _HISTORY = 4096  # samples
 _IMU_TIMEOUT = 0.1  # s
 _LEAK = 0.25  # of `robot.braking`: the IMU's bias must not keep a robot at rest sliding for ever
 _SKID = 0.2  # m/s between the wheels and the estimate
+
+
+def is_plausible(vx: float, vy: float, turn: float) -> bool:
+    return abs(vx) + abs(vy) + abs(turn) <= _MAX_SPEED
 
 
 def _coast(speed: float, wheels: float, loss: float) -> float:
@@ -45,12 +50,16 @@ def _in_base(velocity: Triple, mount: Floats | None) -> Triple:
 
 class MotionEstimator:
     def __init__(self, parameters: Parameters, frames: Frames) -> None:
+        self._frames = frames
+        self.configure(parameters)
+        self.forget()
+
+    def configure(self, parameters: Parameters) -> None:
         ahead, sideways, turning = parameters.robot.braking
         self._worst_braking = ahead, sideways if parameters.robot.kind == "omni" else ahead, turning
         self.braking: Triple = self._worst_braking  # on the present floor, if that is known
         self._timeout = parameters.longest_timeout
-        self._frames = frames
-        self.forget()
+        self._any_slope = 0.0, 0.0, GRAVITY * math.sin(parameters.robot.max_slope)
 
     def forget(self) -> None:
         self.latest = Motion(-math.inf, (0.0, 0.0, 0.0), (0.0, 0.0, 0.0))
@@ -58,6 +67,7 @@ class MotionEstimator:
         self._readings: deque[tuple[float, Triple, Triple]] = deque(maxlen=256)
         self._reference_stamp = self._gyro_stamp = -math.inf
         self._gyro = 0.0
+        self._slope: Triple | None = None
         self._accelerations: deque[tuple[float, float]] = deque(maxlen=256)
         self._acceleration: tuple[float, float] | None = None
 
@@ -77,9 +87,10 @@ class MotionEstimator:
         if stamp < previous.stamp:
             return
         elapsed = stamp - previous.stamp
-        slowing = self.braking
+        slowing, slope = self.braking, self._any_slope
         if stamp - self._gyro_stamp <= _IMU_TIMEOUT:
             wheels, slowing = (wheels[0], wheels[1], self._gyro), self._slowing_felt()
+            slope = self._slope or slope
         losses = slowing[0] * elapsed, slowing[1] * elapsed, slowing[2] * (elapsed + 1e-9)
         vx, vy, turn = previous.velocity
         velocity = (
@@ -89,7 +100,7 @@ class MotionEstimator:
         )
         mean = (vx + velocity[0]) / 2.0, (vy + velocity[1]) / 2.0, (turn + velocity[2]) / 2.0
         position = advance(previous.position, mean, min(elapsed, self._timeout))
-        self.latest = Motion(stamp, position, velocity)
+        self.latest = Motion(stamp, position, velocity, slope)
         self._readings.append((stamp, wheels, losses))
         self._history.append(self.latest)
         if len(self._history) > 2 * _HISTORY:
@@ -104,15 +115,17 @@ class MotionEstimator:
         self._gyro_stamp, self._gyro = imu.stamp, float(mount[2, :3] @ imu.angular_velocity)
         # Without an orientation, a slope cannot be told from braking.
         if imu.orientation is not None and is_rotation(imu.orientation):
-            gravity = _GRAVITY * rotation_matrix(imu.orientation)[2]
+            gravity = GRAVITY * rotation_matrix(imu.orientation)[2]
             ax, ay = mount[:2, :3] @ (imu.acceleration - gravity)
             self._accelerations.append((float(ax), float(ay)))
+            uphill_x, uphill_y = mount[:2, :3] @ gravity
+            self._slope = -float(uphill_x), -float(uphill_y), 0.0
 
     def on_reference(self, odometry: Odometry) -> None:
         mount = self._mount(odometry.frame)
         is_usable = (
             (mount is not None or not odometry.frame)
-            and math.isfinite(sum(odometry.velocity))
+            and is_plausible(*odometry.velocity)
             and odometry.stamp > self._reference_stamp
             and abs(self.latest.stamp - odometry.stamp) <= self._timeout
         )

@@ -4,10 +4,14 @@ import math
 
 import numpy as np
 
-from ocular_safety.arrays import Floats
-from ocular_safety.jit import kernel
+from ocular_safety.arrays import Floats, Integers
+from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.records.sensors import Triple
+from ocular_safety.robots.planar.shape import misses_box, signed_distance
+from ocular_safety.sensing.beams import AHEAD, LEFT, RANGE, SCRATCH, TOO_CLOSE
+from ocular_safety.sensing.obstacles import open_view, store_beams
 
-TOO_CLOSE = 0.0
+_BODY_NOISE = 0.01  # m
 _WINDOW = 0.04  # m of arc on each side
 _LEAST_JUMP = 0.02  # m
 _NOISE_STEP = 0.002  # m
@@ -15,18 +19,32 @@ _NOISE_STEPS = 128
 
 
 @kernel
-def classify(raw: Floats, range_min: float, range_max: float, ranges: Floats) -> int:
-    """REP 117: a return, TOO_CLOSE, infinity for no return, or NaN. Counts those that are valid."""
-    valid = 0
+def is_body(shape: Struct, x: float, y: float) -> bool:
+    is_near = not misses_box(shape, x, y, x, y, _BODY_NOISE)
+    return is_near and signed_distance(shape, x, y) < _BODY_NOISE
+
+
+@kernel
+def _classify(shape: Struct, sensor: Struct, raw: Floats, beams: Floats) -> int:
+    """Reads each beam by REP 117, and counts those that are valid."""
+    valid, ranges = 0, beams[RANGE]
     for beam in range(len(raw)):
         reading = raw[beam]
-        if reading > range_max:
+        if reading > sensor.range_max or (sensor.invalid_is_free and not abs(reading) > 0.0):
             ranges[beam] = math.inf
-        elif reading >= range_min and reading > 0.0:
+        elif reading >= sensor.range_min and reading > 0.0:
             ranges[beam] = reading
         else:
             ranges[beam] = TOO_CLOSE if reading == -math.inf else math.nan
         valid += ranges[beam] >= 0.0
+    if sensor.sees_body or sensor.drop_within > 0.0:
+        for beam in range(len(raw)):
+            reading = ranges[beam]
+            x, y = sensor.x + reading * beams[AHEAD, beam], sensor.y + reading * beams[LEFT, beam]
+            if reading < sensor.drop_within or (
+                sensor.sees_body and reading < math.inf and is_body(shape, x, y)
+            ):
+                ranges[beam] = math.nan
     return valid
 
 
@@ -48,8 +66,8 @@ def _noise(ranges: Floats, farthest: float) -> float:
 
 
 @kernel
-def smooth(ranges: Floats, increment: float, sums: Floats) -> None:
-    """Averages each return with its neighbours on the same surface.
+def _smooth(ranges: Floats, increment: float, sums: Floats) -> float:
+    """Averages each return with its neighbours on the same surface, and returns the noise.
 
     No return is moved away by more than its noise explains, so corners and thin poles stay.
     """
@@ -70,3 +88,26 @@ def smooth(ranges: Floats, increment: float, sums: Floats) -> None:
                     mean = (sums[beam + half + 1] - sums[beam - half]) / (2 * half + 1)
                     ranges[beam] = min(mean, ranges[beam] + 3.0 * noise)
         first = end
+    return noise
+
+
+@kernel
+def read_scan(
+    states: Structs,
+    sources: Structs,
+    sensors: Structs,
+    raw: Floats,
+    beams: Floats,
+    beam_at_bearing: Integers,
+    stamp: float,
+    start: Triple,
+    end: Triple,
+) -> float:
+    """Returns the scan's noise, or NaN if no beam is valid."""
+    shape, sensor = states[0].shape, sensors[0]
+    if _classify(shape, sensor, raw, beams) == 0:
+        return math.nan
+    noise = _smooth(beams[RANGE, : len(raw)], sensor.increment, beams[SCRATCH])
+    open_view(sources[sensor.number], sensor, stamp, start)
+    store_beams(shape, sources[sensor.number], sensor, beams, beam_at_bearing, start, end)
+    return noise

@@ -1,87 +1,124 @@
-"""Reads the scans of one lidar."""
+"""Reads `LaserScan` and `Range`."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from ocular_safety.arrays import Floats
-from ocular_safety.records.sensors import Scan
+from ocular_safety.errors import InputError
+from ocular_safety.records.sensors import Range, Scan
 from ocular_safety.robots.planar.layout import BEARINGS
-from ocular_safety.robots.planar.robot import PlanarRobot
-from ocular_safety.sensing.frames import Frames
-from ocular_safety.sensing.motion import MotionEstimator
-from ocular_safety.sensing.obstacles import read_scan
+from ocular_safety.sensing.beams import aimed_beams
+from ocular_safety.sensing.ranges import read_scan
+from ocular_safety.sensing.readers import SourceReader
 
 MAX_BEAMS = 100_000
 _MAX_RANGE = 1000.0  # m
 _MAX_DURATION = 0.5  # s; a longer sweep is a wrong `time_increment`
 _LEAST_UPRIGHT = math.cos(math.radians(30.0))
+_NOISY = 0.002  # m; a sensor with this much noise never repeats itself
+_CONE_STEP = math.radians(1.0)
 
 
-class ScanReader:
-    def __init__(
-        self, robot: PlanarRobot, number: int, frames: Frames, estimator: MotionEstimator
-    ) -> None:
-        self._robot, self._number = robot, number
-        self._frames, self._estimator = frames, estimator
-        self._mount: Floats | None = None
-        self._geometry: tuple[float, ...] = ()
+class ScanReader(SourceReader):
+    _mount: Floats | None = None
+    _geometry: tuple[float, ...] = ()
+    _noise = 0.0
 
-    def read(self, now: float, scan: Scan) -> str:
-        """Replaces this source's obstacles, or says why it cannot."""
-        mount = self._frames.mount(scan.frame)
-        if mount is None:
-            return f"TF does not connect frame '{scan.frame}' to '{self._frames.base}'"
-        count = len(scan.ranges)
+    def read(self, now: float, message: Any, mount: Floats) -> bool:
+        scan: Scan = message
+        ranges = np.require(scan.ranges, np.float32, "CWA")
+        count = len(ranges)
+        if count == 0 and self._sensors[0]["invalid_is_free"] and self._geometry:
+            count = int(self._geometry[0])
+            ranges = np.full(count, np.inf, np.float32)
+        elif self.health.is_frozen(now, ranges.tobytes(), self._noise > _NOISY):
+            return False
         geometry = count, scan.angle_min, scan.angle_increment, scan.range_min, scan.range_max
-        if mount is not self._mount or geometry != self._geometry:
-            if problem := _problem(scan, mount):
-                return problem
-            self._aim(scan, mount)
+        if geometry != self._geometry or not (mount is self._mount or (mount == self._mount).all()):
+            self._aim(scan, count, mount)
             self._mount, self._geometry = mount, geometry
 
         duration = scan.time_increment * count
         duration = duration if 0.0 < duration <= _MAX_DURATION else 0.0
         # Some drivers stamp the last beam, which shows as a sweep that ends in the future.
         first = min(scan.stamp, now - duration) if duration else scan.stamp
-        start = self._estimator.position_at(first)
-        end = self._estimator.position_at(first + duration) if duration else start
-        is_valid = read_scan(
-            self._robot.states,
-            self._robot.sources,
-            self._number,
-            np.require(scan.ranges, np.float32, "CWA"),
-            self._beams,
-            self._beam_at_bearing,
-            self._sensor,
-            float(scan.stamp),
+        start = self._motion.position_at(first)
+        end = self._motion.position_at(first + duration) if duration else start
+        robot, beams, stamp = self._robot, self._beams, float(scan.stamp)
+        self._noise = read_scan(
+            robot.states,
+            robot.sources,
+            self._sensors,
+            ranges,
+            beams,
+            self._beam_at,
+            stamp,
             start,
             end,
         )
-        return "" if is_valid else "no beam of the scan is valid"
+        if math.isnan(self._noise):
+            raise InputError("no beam is valid; if that means no return, set invalid_is_free")
+        return True
 
-    def _aim(self, scan: Scan, mount: Floats) -> None:
-        count, step = len(scan.ranges), abs(scan.angle_increment)
-        angles = scan.angle_min + scan.angle_increment * np.arange(count)
-        self._beams = np.zeros((4, count + 1))
-        self._beams[:2, :count] = mount[:2, :2] @ [np.cos(angles), np.sin(angles)]
+    def example(self) -> Any:
+        return Scan(0.0, self._frames.base, 0.0, 0.1, 0.0, 9.0, np.ones(8))
+
+    def _aim(self, scan: Scan, count: int, mount: Floats) -> None:
+        step = abs(scan.angle_increment)
+        if not 1 <= count <= MAX_BEAMS:
+            raise InputError(f"the scan has {count} beams, and needs 1 to {MAX_BEAMS:,}")
+        if not (math.isfinite(scan.angle_min) and 1e-6 <= step <= math.pi):
+            raise InputError("the scan's angle_min or angle_increment is not valid")
+        if not 0.0 <= scan.range_min < scan.range_max:
+            raise InputError("range_min and range_max are not valid")
+        if abs(mount[2, 2]) < _LEAST_UPRIGHT:
+            raise InputError(f"frame '{scan.frame}' is tilted by more than 30 degrees")
+        angles, reach = (
+            scan.angle_min + scan.angle_increment * np.arange(count),
+            min(scan.range_max, _MAX_RANGE),
+        )
+        self._beams = aimed_beams(mount[:2, :2] @ [np.cos(angles), np.sin(angles)], reach)
         bearings = np.arange(BEARINGS) * math.tau / BEARINGS
-        x, y = np.linalg.solve(mount[:2, :2], [np.cos(bearings), np.sin(bearings)])
+        x, y = np.linalg.solve(mount[:2, :2], np.array([np.cos(bearings), np.sin(bearings)]))
         swept = (np.arctan2(y, x) - scan.angle_min) * math.copysign(1.0, scan.angle_increment)
         beam = ((swept + step / 2.0) % math.tau / step).astype(np.int64)
         is_circle = (count + 1) * step >= math.tau
-        self._beam_at_bearing = np.where(beam < count, beam, count - 1 if is_circle else -1)
-        ranges = float(scan.range_min), min(float(scan.range_max), _MAX_RANGE)
-        self._sensor = (float(mount[0, 3]), float(mount[1, 3]), float(step), *ranges)
+        self._beam_at = np.where(beam < count, beam, count - 1 if is_circle else -1)
+        sensor = self._sensors[0]
+        sensor["x"], sensor["y"], sensor["increment"] = mount[0, 3], mount[1, 3], step
+        sensor["range_min"], sensor["range_max"] = scan.range_min, reach
 
 
-def _problem(scan: Scan, mount: Floats) -> str:
-    if not 1 <= len(scan.ranges) <= MAX_BEAMS:
-        return f"the scan has {len(scan.ranges)} beams, and needs 1 to {MAX_BEAMS:,}"
-    if not (math.isfinite(scan.angle_min) and 1e-6 <= abs(scan.angle_increment) <= math.pi):
-        return "the scan's angle_min or angle_increment is not valid"
-    if not 0.0 <= scan.range_min < scan.range_max:
-        return "the scan's range_min and range_max are not valid"
-    if abs(mount[2, 2]) < _LEAST_UPRIGHT:
-        return f"frame '{scan.frame}' is tilted by more than 30 degrees"
-    return ""
+class RangeReader(ScanReader):
+    """The echo may have come from anywhere on the cone's arc, so it stands for all of it."""
+
+    def read(self, now: float, message: Any, mount: Floats) -> bool:
+        echo: Range = message
+        if not 0.0 <= echo.field_of_view <= math.pi:
+            raise InputError(f"field_of_view is {echo.field_of_view:g}, and needs 0 to pi")
+        reading = echo.distance
+        if reading >= echo.range_max:
+            reading = math.inf
+        elif 0.0 < reading < echo.range_min:
+            reading = -math.inf
+        width = max(echo.field_of_view, _CONE_STEP)
+        count = math.ceil(width / _CONE_STEP) + 1
+        # The cone is round, so only its axis matters, however the sensor is rolled.
+        yaw, pitch = math.atan2(mount[1, 0], mount[0, 0]), math.asin(np.clip(mount[2, 0], -1, 1))
+        level = np.diag([math.cos(pitch), math.cos(pitch), math.cos(pitch), 1.0])
+        level[:, 3] = mount[:, 3]
+        limits = 0.0, echo.range_max
+        scan = Scan(
+            echo.stamp,
+            echo.frame,
+            yaw - width / 2.0,
+            width / (count - 1),
+            *limits,
+            np.full(count, reading),
+        )
+        return super().read(now, scan, level)
+
+    def example(self) -> Any:
+        return Range(0.0, self._frames.base, 0.1, 0.0, 9.0, 1.0)

@@ -1,36 +1,28 @@
 """All that the filter senses, and how fresh and sound each input is."""
 
-import math
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ocular_safety.arrays import Floats
 from ocular_safety.errors import InputError
+from ocular_safety.parameters.footprint import parse_footprint
 from ocular_safety.parameters.schema import Parameters
-from ocular_safety.records.sensors import Odometry, Scan
+from ocular_safety.records.sensors import Odometry, Outline
 from ocular_safety.robots.planar.layout import MAX_POINTS
 from ocular_safety.robots.planar.robot import PlanarRobot
+from ocular_safety.sensing.clouds import CloudReader
 from ocular_safety.sensing.frames import Frames
-from ocular_safety.sensing.motion import MotionEstimator
+from ocular_safety.sensing.health import Health
+from ocular_safety.sensing.motion import MotionEstimator, is_plausible
 from ocular_safety.sensing.obstacles import read_points
-from ocular_safety.sensing.scans import ScanReader
+from ocular_safety.sensing.scans import RangeReader, ScanReader
 
-CLOCK_HINT = "do all nodes agree on use_sim_time?"
-_MAX_SPEED = 100.0  # m/s or rad/s
-
-
-def is_plausible(vx: float, vy: float, turn: float) -> bool:
-    return abs(vx) + abs(vy) + abs(turn) <= _MAX_SPEED
-
-
-@dataclass(slots=True)
-class Health:
-    """An input that the robot may not move without."""
-
-    name: str
-    stamp: float = -math.inf
-    problem: str = ""
+READERS = {"scan": ScanReader, "pointcloud": CloudReader, "range": RangeReader}
+_ABSURD = "the velocity is not finite, or absurd"
+_AT_REST = 0.02  # m/s or rad/s
+_SAME_EDGE = 0.002  # m
 
 
 class Senses:
@@ -38,39 +30,51 @@ class Senses:
         self.robot = PlanarRobot(parameters)
         self.frames = Frames(parameters.base_frame_id)
         self.motion = MotionEstimator(parameters, self.frames)
-        self._timeout = parameters.longest_timeout
-        self._odometry = Health("odometry")
-        self._sources = {
-            name: (Health(name), ScanReader(self.robot, number, self.frames, self.motion))
-            for number, name in enumerate(parameters.sources)
+        self.readers = {
+            name: READERS[source.type](name, number, self.robot, self.frames, self.motion)
+            for number, (name, source) in enumerate(parameters.sources.items())
         }
-        self.health = [self._odometry, *(health for health, _ in self._sources.values())]
+        self._odometry = Health("odometry")
+        self.health = [self._odometry, *(reader.health for reader in self.readers.values())]
+        self.configure(parameters)
+
+    @property
+    def footprint(self) -> Floats:
+        return self.robot.footprint
+
+    def configure(self, parameters: Parameters) -> None:
+        self.motion.configure(parameters)
+        self._odometry.set_timeout(parameters.source_timeout, parameters.max_source_timeout)
+        for reader in self.readers.values():
+            reader.configure(parameters)
 
     def on_odometry(self, now: float, odometry: Odometry) -> None:
-        if self._is_current(now, odometry.stamp, self._odometry) and self._is_plausible(
-            *odometry.velocity
-        ):
+        health = self._odometry
+        if not health.is_current(now, odometry.stamp):
+            return
+        if not is_plausible(*odometry.velocity):
+            health.problem = _ABSURD
+        elif not health.is_frozen(now, odometry.pose, max(map(abs, odometry.velocity)) > _AT_REST):
             self.motion.braking = self.robot.braking_at(self.motion.latest)
             self.motion.on_wheels(odometry)
-            self._odometry.stamp = self.motion.latest.stamp
+            health.accept(now, odometry.stamp)
 
     def on_velocity(self, now: float, velocity: ArrayLike) -> None:
         values = np.asarray(velocity, dtype=float)
         if values.shape != (3,):
             raise InputError(f"velocity needs 3 numbers, not the shape {values.shape}")
         vx, vy, turn = values.tolist()
-        if self._is_plausible(vx, vy, turn):
+        if is_plausible(vx, vy, turn):
             self.motion.on_velocity(now, (vx, vy, turn))
-            self._odometry.stamp = now
+            self._odometry.accept(now, now)
+        else:
+            self._odometry.problem = _ABSURD
 
-    def on_scan(self, now: float, source: str, scan: Scan) -> None:
-        if source not in self._sources:
+    def on_scan(self, now: float, source: str, message: Any) -> None:
+        """A `Scan`, `Cloud` or `Range`, as the source's type says."""
+        if source not in self.readers:
             raise InputError(f"{source} is not in observation_sources")
-        health, reader = self._sources[source]
-        if self._is_current(now, scan.stamp, health) and scan.stamp >= health.stamp:
-            health.problem = reader.read(now, scan)
-            if not health.problem:
-                health.stamp = scan.stamp
+        self.readers[source].receive(now, message)
 
     def on_points(self, now: float, points: ArrayLike) -> None:
         given = np.ascontiguousarray(points, dtype=float)
@@ -82,29 +86,39 @@ class Senses:
             )
         if not given.flags.writeable:
             given = given.copy()  # numba would compile again for a read-only array
-        robot = self.robot
-        is_valid = read_points(robot.states, robot.sources, given, self.motion.position_at(now))
-        for health, _ in self._sources.values():
-            health.stamp, health.problem = now, "" if is_valid else "every point is NaN"
+        robot, pose = self.robot, self.motion.position_at(now)
+        is_valid = read_points(robot.states, robot.sources, given, now, pose)
+        for reader in self.readers.values():
+            reader.health.accept(now, now)
+            if not is_valid:
+                reader.health.problem = "every point is NaN"
+
+    def on_footprint(self, now: float, outline: Outline) -> None:
+        """Nav2 publishes it where the robot is, in the costmap's frame."""
+        mount = self.frames.mount(outline.frame or self.frames.base, outline.stamp or None)
+        if mount is None:
+            raise InputError(f"TF does not connect frame '{outline.frame}' to '{self.frames.base}'")
+        try:
+            corners = np.array(parse_footprint(outline.corners @ mount[:2, :2].T + mount[:2, 3]))
+        except ValueError as error:
+            raise InputError(f"the footprint {error}") from None
+        # In motion it comes back slightly displaced, so the same shape is not taken again.
+        is_placed = outline.frame.lstrip("/") not in ("", self.frames.base)
+        is_moving = max(map(abs, self.motion.latest.velocity)) > _AT_REST
+        if not (is_placed and is_moving and _is_congruent(corners, self.footprint)):
+            self.robot.reshape(corners)
 
     def forget(self) -> None:
-        """Drops all but the mounts, after the clock has jumped."""
+        """Drops all but the fixed mounts, after the clock has jumped."""
+        self.frames.forget()
         self.motion.forget()
         self.robot.forget()
-        self.robot.sources["count"] = self.robot.sources["view_count"] = 0
         for health in self.health:
-            health.stamp, health.problem = -math.inf, ""
+            health.forget()
 
-    def _is_current(self, now: float, stamp: float, health: Health) -> bool:
-        if abs(now - stamp) <= self._timeout:
-            return True
-        # One late message must not spoil data that is still fresh.
-        if now - health.stamp > self._timeout:
-            direction = "in the future" if stamp > now else "old on arrival"
-            health.problem = f"stamps are {abs(now - stamp):.2g} s {direction}; {CLOCK_HINT}"
-        return False
 
-    def _is_plausible(self, vx: float, vy: float, turn: float) -> bool:
-        is_sound = is_plausible(vx, vy, turn)
-        self._odometry.problem = "" if is_sound else "the velocity is not finite, or absurd"
-        return is_sound
+def _is_congruent(first: Floats, second: Floats) -> bool:
+    def spans(corners: Floats) -> Floats:
+        return np.sort(np.linalg.norm(corners[:, None] - corners, axis=2), axis=None)
+
+    return first.shape == second.shape and np.allclose(spans(first), spans(second), 0, _SAME_EDGE)

@@ -6,6 +6,7 @@ from ocular_safety.arrays import Floats, Integers
 from ocular_safety.jit import Struct, kernel
 from ocular_safety.robots.planar.layout import BEARINGS, MAX_VIEWS
 from ocular_safety.robots.planar.shape import norm
+from ocular_safety.sensing.beams import RANGE, REACH
 
 _BLIND_RUN = math.radians(3.5)  # fewer invalid beams than span this are dropouts
 _NOISE = 0.05  # m beyond a return that count as seen; the return itself is the obstacle
@@ -30,32 +31,39 @@ def make_room(source: Struct) -> None:
 
 
 @kernel
-def _across_dropout(ranges: Floats, beam: int, longest: int) -> float:
-    """The nearer of the readings around an invalid one, or 0 if the run is too long."""
-    before = after = beam
-    while before >= 0 and after - before <= longest and math.isnan(ranges[before]):
-        before -= 1
-    while after < len(ranges) and after - before <= longest + 1 and math.isnan(ranges[after]):
-        after += 1
-    if after - before - 1 > longest:
-        return 0.0
-    nearest = float(ranges[before]) if before >= 0 else math.inf
-    nearest = min(nearest, float(ranges[after])) if after < len(ranges) else nearest
-    return max(0.0, nearest)
+def _free(beams: Floats, beam: int) -> float:
+    if beams[RANGE, beam] == math.inf:
+        return float(beams[REACH, beam])
+    return float(beams[RANGE, beam] + _NOISE if beams[RANGE, beam] > 0.0 else 0.0)
 
 
 @kernel
-def fill_view(
-    view: Struct, ranges: Floats, beam_at_bearing: Integers, increment: float, range_max: float
-) -> None:
+def _across_dropout(beams: Floats, beam: int, longest: int) -> float:
+    """The nearer of the readings around an invalid one, or 0 if the run is too long."""
+    count, before, after = beams.shape[1] - 1, beam, beam
+    while before >= 0 and after - before <= longest and math.isnan(beams[RANGE, before]):
+        before -= 1
+    while after < count and after - before <= longest + 1 and math.isnan(beams[RANGE, after]):
+        after += 1
+    if after - before - 1 > longest:
+        return 0.0
+    return min(
+        _free(beams, before if before >= 0 else after),
+        _free(beams, after if after < count else before),
+    )
+
+
+@kernel
+def fill_view(view: Struct, beams: Floats, beam_at_bearing: Integers, increment: float) -> None:
     longest = max(int(_BLIND_RUN / increment), 1)
     view.is_complete = True
     for bearing in range(BEARINGS):
-        beam = beam_at_bearing[bearing]
-        free = ranges[beam] if beam >= 0 else 0.0
-        if math.isnan(free):
-            free = _across_dropout(ranges, beam, longest)
-        if free > 0.0:
-            view.free[bearing] = min(free + _NOISE, range_max)
-        else:
-            view.free[bearing], view.is_complete = 0.0, False
+        beam, free = beam_at_bearing[bearing], 0.0
+        if beam >= 0:
+            is_invalid = math.isnan(beams[RANGE, beam])
+            free = _across_dropout(beams, beam, longest) if is_invalid else _free(beams, beam)
+            # A lone near return may be a snowflake, and hides next to nothing.
+            if 0 < beam < beams.shape[1] - 2 and free > 0.0:
+                free = max(free, min(_free(beams, beam - 1), _free(beams, beam + 1)))
+        view.free[bearing] = free
+        view.is_complete &= free > 0.0

@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from ocular_safety.records.sensors import Scan
 from ocular_safety.sensing.senses import Senses
 
 
 def compile_kernels(senses: Senses) -> None:
-    robot, source = senses.robot, senses.health[-1].name
+    robot = senses.robot
     senses.on_velocity(0.0, np.zeros(robot.axes))
-    senses.on_scan(0.0, source, Scan(0.0, senses.frames.base, 0.0, 0.1, 0.0, 9.0, np.ones(8)))
+    for reader in senses.readers.values():
+        reader.receive(0.0, reader.example())
     senses.on_points(0.0, [[1.0, 0.0]])
     robot.braking_at(senses.motion.latest)
     robot.begin(0.0, senses.motion.latest, 0.1)
-    command, _ = robot.limit(np.zeros(robot.axes))
+    command = np.full(robot.axes, 0.01)
+    robot.zone(command)
+    robot.limit(command, 1.0)
     robot.is_permitted(command, command)
     robot.obstruction(command, last_resort=False)
     robot.linearise(command, may_steer=True)

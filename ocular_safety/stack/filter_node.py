@@ -1,5 +1,6 @@
 """The fast node."""
 
+import dataclasses
 import functools
 import math
 
@@ -35,6 +36,11 @@ class FilterNode(Component):
                     for name, port in ports.sources.items()
                 ),
                 *motion_inputs(ports, senses.frames, senses.motion),
+                (ports.footprint, senses.on_footprint),
+                (ports.docking, lambda now, is_docking: self.filter.dock(is_docking)),
+                (ports.hold, self._on_hold),
+                # A hold that was latched before this node started counts too.
+                (dataclasses.replace(ports.hold, delivery="latched"), self._on_hold),
                 (DYNAMICS, self._on_dynamics),
                 (CALIBRATION, self._on_calibration),
                 (ports.command_in, self._on_command),
@@ -63,6 +69,9 @@ class FilterNode(Component):
 
     def _on_command(self, now: float, command: Command) -> None:
         self._answer(self.filter.step(now, command.velocity, stamp=command.stamp or None))
+
+    def _on_hold(self, now: float, is_held: bool) -> None:
+        self.filter.is_held = is_held
 
     def _answer(self, decision: Decision) -> None:
         self.send(self._ports.command_out, Command(decision.stamp, decision.output, self._frame))

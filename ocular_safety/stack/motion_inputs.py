@@ -10,7 +10,7 @@ def motion_inputs(
     ports: Ports, frames: Frames, estimator: MotionEstimator
 ) -> list[tuple[Port, Handler]]:
     return [
-        (ports.tf, lambda now, transforms: frames.update(transforms)),
+        (ports.tf, lambda now, transforms: frames.update_moving(transforms)),
         (ports.tf_static, lambda now, transforms: frames.update(transforms)),
         (ports.imu, lambda now, imu: estimator.on_imu(imu)),
         (ports.reference, lambda now, odometry: estimator.on_reference(odometry)),

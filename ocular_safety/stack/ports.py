@@ -11,6 +11,11 @@ CLOCK = Port("/clock", "rosgraph_msgs/msg/Clock")
 
 ODOMETRY = "nav_msgs/msg/Odometry"
 COMMAND_TYPES = {False: "geometry_msgs/msg/Twist", True: "geometry_msgs/msg/TwistStamped"}
+SOURCE_TYPES = {
+    "scan": "sensor_msgs/msg/LaserScan",
+    "pointcloud": "sensor_msgs/msg/PointCloud2",
+    "range": "sensor_msgs/msg/Range",
+}
 
 
 class Ports:
@@ -26,9 +31,14 @@ class Ports:
         self.tf = Port(parameters.tf_topic, "tf2_msgs/msg/TFMessage")
         self.tf_static = Port(parameters.tf_static_topic, "tf2_msgs/msg/TFMessage", "latched")
         self.sources = {
-            name: Port(source.topic, "sensor_msgs/msg/LaserScan", "newest")
+            name: Port(source.topic, SOURCE_TYPES[source.type], "newest")
             for name, source in parameters.sources.items()
         }
+        self.hold = Port(parameters.hold_topic, "std_msgs/msg/Bool")
+        self.docking = Port(parameters.docking_topic, "std_msgs/msg/Bool")
+        self.footprint = Port(
+            parameters.robot.footprint_topic, "geometry_msgs/msg/PolygonStamped", "newest"
+        )
         camera = parameters.camera
         self.image = Port(camera.topic, "sensor_msgs/msg/Image", "newest")
         self.depth = Port(camera.topic and camera.depth_topic, "sensor_msgs/msg/Image", "newest")

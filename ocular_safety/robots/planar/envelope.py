@@ -113,8 +113,10 @@ def spread_fan(state: Struct, command: Triple, last_resort: bool) -> bool:
     rate = max(abs(command[2]), abs(lingering[5]))
     swing = state.shape.radius * rate * rate / (2.0 * state.braking[2])
     travels = norm(command[0], command[1]) + norm(lingering[3], lingering[4]) > 0.0
-    if not travels or swing < _SAME_PATH:
+    if not travels or state.shape.is_round or swing < _SAME_PATH:
         return True
+    if state.max_curvature > 0.0:  # steered wheels cannot turn the robot once it has stopped
+        return _add_path(state, command, SKID, -inside, last_resort)
     return (
         _add_path(state, command, SKID, -inside, last_resort)
         and _add_path(state, command, SPIN, 0.0, last_resort)

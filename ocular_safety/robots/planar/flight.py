@@ -20,6 +20,8 @@ _FIRST_INTERVAL = 0.1  # s of acceleration granted to a command that follows sil
 _LEAST_LAG = 0.02  # s; lets the noise in a measured velocity die away before a candidate starts
 _MOST_GAIN = 1.6
 _LEAST_SLIP = 0.03  # m/s
+_SURE_OF_DIRECTION = 0.1  # m/s
+_BEND = 0.25  # rad by which a stop may turn into the slope
 _STEP = 0.03  # s
 _DOOMED_DEPTH = 0.01  # m; shallower contact may be noise, and must not forbid backing away
 
@@ -107,6 +109,17 @@ def _fly(state: Struct, stamp: float, position: Triple, prompt: int) -> None:
 
 
 @kernel
+def _slope_loss(velocity: Triple, slope: Triple) -> float:
+    """The pull downhill along the stop. Uphill earns no credit, since the hill may end."""
+    speed = norm(velocity[0], velocity[1])
+    if speed < _SURE_OF_DIRECTION:
+        return norm(slope[0], slope[1]) + slope[2]
+    along = (slope[0] * velocity[0] + slope[1] * velocity[1]) / speed
+    across = abs(slope[0] * velocity[1] - slope[1] * velocity[0]) / speed
+    return max(along + _BEND * across, 0.0) + slope[2]
+
+
+@kernel
 def braking_at(states: Structs, position: Triple, velocity: Triple) -> Triple:
     state = states[0]
     x, y, yaw = position
@@ -124,8 +137,12 @@ def begin(
     stamp: float,
     position: Triple,
     velocity: Triple,
+    slope: Triple,
 ) -> None:
     state = states[0]
+    state.floor.slope_loss, state.age = _slope_loss(velocity, slope), 0.0
+    for source in sources:
+        state.age = max(state.age, now - source.stamp)
     state.now, state.hold = now, hold
     sent = state.sent[(state.sent_count - 1) % MAX_SENT]
     is_recent = state.sent_count > 0 and now - sent[0] <= state.command_timeout

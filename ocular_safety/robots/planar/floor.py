@@ -9,6 +9,7 @@ from ocular_safety.jit import Struct, kernel
 from ocular_safety.robots.planar.shape import into
 
 Bins = tuple[int, int, int]
+_LEAST_BRAKING = 0.005  # m/s²; on a slope that the brakes cannot hold, this leaves a crawl
 
 
 @kernel
@@ -59,6 +60,9 @@ def least_braking(floor: Struct, mask: int, bins: Bins) -> tuple[float, float, f
             ahead = min(ahead, floor.braking[stretch, bins[0], 0])
             sideways = min(sideways, floor.braking[stretch, bins[1], 1])
             turning = min(turning, floor.braking[stretch, bins[2], 2])
+    if floor.slope_loss > 0.0:
+        ahead = max(ahead - floor.slope_loss, _LEAST_BRAKING)
+        sideways = max(sideways - floor.slope_loss, _LEAST_BRAKING)
     return ahead, sideways, turning
 
 

@@ -8,6 +8,7 @@ MAX_POINTS = 400_000
 CHUNK = 16  # neighbouring points that share a bounding circle
 BEARINGS = 360
 MAX_VIEWS = 12
+SPECKLES = 8192
 MAX_RIM = 64
 MAX_SENT = 2048
 MAX_POSES = 96
@@ -27,6 +28,7 @@ SHAPE = struct(
     edges=(EDGE, (MAX_VERTICES,)),  # counter-clockwise
     box=("f8", (4,)),  # least x, greatest x, least y, greatest y
     radius="f8",
+    is_round="?",  # turning then sweeps nothing
     width="f8",  # the narrower side of the box
     rim_count="i8",
     rim=("f8", (MAX_RIM, 2)),  # points spread along the outline
@@ -39,9 +41,18 @@ VIEW = struct(
     free=("f4", (BEARINGS,)),  # how far each bearing was seen to be free; 0 where blind
 )
 
+SPECKLE = struct(x="f8", y="f8", stamp="f8", sightings="i8")
+
+ZONE = struct(shape=SHAPE, min_points="i8", ratio="f8", linear_limit="f8", angular_limit="f8")
+
 SOURCE = struct(
+    stamp="f8",
+    interval="f8",  # since the message before
+    messages="i8",
+    speckles=(SPECKLE, (SPECKLES,)),  # a hash table of lone returns
     count="i8",
-    points=("f8", (MAX_POINTS, 3)),  # x, y, and the gap to the next beam
+    # x, y, the gap to the next beam, the height above the sensor, and until when it is kept
+    points=("f8", (MAX_POINTS, 5)),
     chunks=("f8", (MAX_POINTS // CHUNK, 3)),  # x, y, radius
     view_count="i8",  # 0 for bare points, which vouch for all the space between them
     views=(VIEW, (MAX_VIEWS,)),  # the newest first
@@ -49,6 +60,7 @@ SOURCE = struct(
 
 _ENTRIES = (MAX_STRETCHES + 1, MAX_SPEEDS, 3)
 FLOOR = struct(
+    slope_loss="f8",  # m/s² of braking
     unseen="i8",  # the table's last stretch
     speed_count="i8",
     speeds=("f8", (MAX_SPEEDS, 3)),
@@ -89,6 +101,8 @@ PATH = struct(
 STATE = struct(
     shape=SHAPE,
     is_omni="?",
+    max_curvature="f8",  # of an Ackermann robot; 0 for the others
+    deadband=("f8", (3,)),
     max_velocity=("f8", (3,)),
     margin="f8",
     max_steering="f8",
@@ -101,6 +115,7 @@ STATE = struct(
     # Set for each decision:
     now="f8",
     hold="f8",
+    age="f8",  # of the oldest source
     elapsed="f8",  # since the last output
     last=("f8", (3,)),  # that output, or the measured velocity if there was none
     measured=("f8", (3,)),

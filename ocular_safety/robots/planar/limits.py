@@ -8,14 +8,16 @@ from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.rollout import stop_time
 from ocular_safety.robots.planar.shape import norm
 
-FREE, SPEED, CORNERING, ACCELERATION, REVERSING, SIDEWAYS = range(6)
+FREE, SPEED, CORNERING, ACCELERATION, REVERSING, SIDEWAYS, STEERING, ZONE = range(8)
 CAUSES = (
     "",
     "above robot.max_velocity",
     "cornering harder than the floor allows",
     "accelerating harder than the floor allows",
     "waiting for the robot to stop before it reverses",
-    "a differential robot cannot move sideways",
+    "this robot cannot move sideways",
+    "tighter than robot.min_turning_radius",
+    "a zone",
 )
 
 _ROUNDING = 1e-9
@@ -28,22 +30,30 @@ def cornering_cap(state: Struct) -> float:
 
 
 @kernel
+def steering_cap(state: Struct, speed: float) -> float:
+    """The greatest turn rate that steered wheels give at this speed."""
+    return abs(speed) * state.max_curvature if state.max_curvature > 0.0 else math.inf
+
+
+@kernel
 def _along(value: float, direction: float) -> float:
     """How much of `value` has the sign of `direction`."""
     return abs(value) if value * direction > 0.0 else 0.0
 
 
 @kernel
-def limit(states: Structs, command: Floats, limited: Floats) -> int:
-    """Scales the whole command where it can, so that its path is kept."""
+def limit(states: Structs, command: Floats, scale: float, limited: Floats) -> int:
+    """Scales the whole command where it can, so that its path is kept. A zone gives `scale`."""
     state = states[0]
-    cause, scale = FREE, 1.0
+    cause = FREE if scale == 1.0 else ZONE
     for axis in range(3):
         limited[axis] = command[axis]
         if state.max_velocity[axis] == 0.0 and command[axis] != 0.0:
             cause, limited[axis] = SIDEWAYS, 0.0
         elif abs(command[axis]) * scale > state.max_velocity[axis]:
             cause, scale = SPEED, state.max_velocity[axis] / abs(command[axis])
+    if abs(limited[2]) > steering_cap(state, limited[0]) + _ROUNDING:
+        cause, limited[2] = STEERING, math.copysign(steering_cap(state, limited[0]), limited[2])
     cap = cornering_cap(state)
     cornering = norm(limited[0] * scale, limited[1] * scale) * abs(limited[2] * scale)
     if cornering > cap + _ROUNDING:
@@ -54,6 +64,7 @@ def limit(states: Structs, command: Floats, limited: Floats) -> int:
         wanted = limited[axis]
         present = max(_along(state.last[axis], wanted), _along(state.measured[axis], wanted))
         allowed, reason = present + state.traction[axis] * state.elapsed, ACCELERATION
+        allowed = max(allowed, state.deadband[axis])
         # Wheels cannot tell a reversal from a skid, and one envelope cannot hold both.
         if axis < 2 and _along(state.measured[axis], -wanted) > state.braking[axis] * state.lag:
             allowed, reason = 0.0, REVERSING
@@ -70,8 +81,8 @@ def limit(states: Structs, command: Floats, limited: Floats) -> int:
         speed = min(max(wanted * reachable, least), state.max_velocity[axis])
         limited[axis] = math.copysign(speed, limited[axis])
     travel = norm(limited[0], limited[1])
-    if travel * abs(limited[2]) > cap + _ROUNDING:
-        limited[2] = math.copysign(cap / travel, limited[2])
+    sharpest = min(cap / travel, steering_cap(state, travel))
+    limited[2] = math.copysign(min(abs(limited[2]), sharpest), limited[2])
     return cause
 
 
@@ -108,5 +119,6 @@ def is_permitted(states: Structs, candidate: Floats, command: Floats) -> bool:
     return bool(
         norm(candidate[0], candidate[1]) <= norm(command[0], command[1]) + _ROUNDING
         and candidate[0] * command[0] + candidate[1] * command[1] >= 0.0
+        and abs(candidate[2]) <= steering_cap(state, candidate[0]) + _ROUNDING
         and abs(candidate[2]) <= abs(command[2]) + state.max_steering + _ROUNDING
     )

@@ -12,7 +12,9 @@ from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.kind import Linearisation
 from ocular_safety.robots.planar import envelope, flight, limits, poses, rows
 from ocular_safety.robots.planar.layout import ROWS, SOURCE, STATE
+from ocular_safety.robots.planar.settings import write_settings, zone_structs
 from ocular_safety.robots.planar.shape import fill_shape
+from ocular_safety.robots.planar.zones import strictest_zone
 
 
 class PlanarRobot:
@@ -26,13 +28,23 @@ class PlanarRobot:
         self.linearisation = Linearisation.empty(ROWS, rows.VARIABLES)
         self.doubt = 0
         self._motion = Motion(0.0, (0.0, 0.0, 0.0), (0.0, 0.0, 0.0))
-        state = self.states[0]
-        fill_shape(state["shape"], np.array(parameters.robot.footprint))
-        state["is_omni"] = parameters.robot.kind == "omni"
-        state["max_velocity"] = parameters.robot.max_velocity
-        state["weakest"] = math.inf
-        for name in ("margin", "max_steering", "cornering_share", "creep_speed", "command_timeout"):
-            state[name] = getattr(parameters, name)
+        self._parameters, self._is_docking = parameters, False
+        self.reshape(np.array(parameters.robot.footprint))
+        self.configure(parameters, is_docking=False)
+        self.forget()
+
+    def configure(self, parameters: Parameters, is_docking: bool) -> None:
+        previous, self._parameters, self._is_docking = self._parameters, parameters, is_docking
+        is_same = parameters.robot.footprint == previous.robot.footprint
+        self.reshape(self.footprint if is_same else np.array(parameters.robot.footprint))
+        self._zone_names = [name for name, zone in parameters.zones.items() if zone.enabled]
+        self._zones = zone_structs([parameters.zones[name] for name in self._zone_names])
+
+    def reshape(self, corners: Floats) -> None:
+        """`corners` run counter-clockwise."""
+        self.footprint = corners
+        fill_shape(self.states[0]["shape"], corners)
+        write_settings(self.states[0], self._parameters, self._is_docking)
 
     def use_table(self, table: BrakingTable, context: Context | None, position: Triple) -> None:
         state = self.states[0]
@@ -62,13 +74,19 @@ class PlanarRobot:
 
     def begin(self, now: float, motion: Motion, hold: float) -> None:
         self._motion = motion
-        flight.begin(
-            self.states, self.sources, now, hold, motion.stamp, motion.position, motion.velocity
-        )
+        moving = motion.stamp, motion.position, motion.velocity, motion.slope
+        flight.begin(self.states, self.sources, now, hold, *moving)
 
-    def limit(self, command: Floats) -> tuple[Floats, str]:
+    def zone(self, command: Floats) -> tuple[float, str]:
+        if not self._parameters.zones:
+            return 1.0, ""
+        position = self._present_position()
+        scale, number = strictest_zone(self.states, self.sources, self._zones, command, position)
+        return scale, self._zone_names[number] if number >= 0 else ""
+
+    def limit(self, command: Floats, scale: float) -> tuple[Floats, str]:
         limited = np.empty(3)
-        return limited, limits.CAUSES[limits.limit(self.states, command, limited)]
+        return limited, limits.CAUSES[limits.limit(self.states, command, scale, limited)]
 
     def is_permitted(self, candidate: Floats, command: Floats) -> bool:
         return limits.is_permitted(self.states, candidate, command)
@@ -97,12 +115,13 @@ class PlanarRobot:
         flight.record(self.states, now, output)
 
     def forget(self) -> None:
-        self.states[0]["sent_count"] = 0
+        self.states["sent_count"], self.states["weakest"] = 0, math.inf
+        self.sources["count"] = self.sources["view_count"] = 0
+        self.sources["stamp"], self.sources["speckles"]["stamp"] = math.inf, -math.inf
 
     def stop_paths(self, candidate: Floats) -> list[Floats]:
         envelope.trace(self.states, candidate)
-        state, motion = self.states[0], self._motion
-        present = poses.advance(motion.position, motion.velocity, state["now"] - motion.stamp)
+        state, present = self.states[0], self._present_position()
         paths = []
         for path in state["paths"][: state["path_count"]]:
             on_it = path["poses"][: path["count"]]
@@ -114,3 +133,7 @@ class PlanarRobot:
             seen[:, 2] = np.unwrap(seen[:, 2])
             paths.append(seen)
         return paths
+
+    def _present_position(self) -> Triple:
+        motion, now = self._motion, float(self.states["now"][0])
+        return poses.advance(motion.position, motion.velocity, now - motion.stamp)

@@ -21,6 +21,7 @@ _EXTENSION = 0.03  # m of the margin that a slow robot keeps only in its directi
 _CHORD_ERROR = 0.002  # m between the true path and the polyline that stands for it
 _FLOOR_RESOLUTION = 0.005  # m to which a change of floor is located
 _DRIFT_IGNORED = 0.001  # m; below this a creeping robot could not move beside a wall
+_ODOMETRY_ERROR, _FRESH = 0.1, 0.1  # of the distance driven on data that is older than this, s
 _MAX_STEPS = 2000
 
 
@@ -182,10 +183,15 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
         return False
 
     extension = 0.0 if last_resort else state.margin - side_margin(state.margin)
+    if not last_resort:
+        extension += _ODOMETRY_ERROR * norm(top[0], top[1]) * max(state.age - _FRESH, 0.0)
     if path.count > 1 and extension > 0.0:
         x += shift_x + (slide_cos * unit_x - slide_sin * unit_y) * extension
         y += shift_y + (slide_sin * unit_x + slide_cos * unit_y) * extension
         yaw = math.atan2(sin, cos) + unit_turn * extension / radius
         path.count += int(bend > 0.0)
         _put(path, x, y, math.cos(yaw), math.sin(yaw), progress + extension)
+    if state.shape.is_round:
+        for pose in path.poses[: path.count]:
+            pose.cos, pose.sin = 1.0, 0.0
     return True

@@ -16,7 +16,7 @@ from ocular_safety.jit import Struct, Structs, kernel
 from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.envelope import corner_speed
 from ocular_safety.robots.planar.layout import ROWS
-from ocular_safety.robots.planar.limits import cornering_cap, ramped
+from ocular_safety.robots.planar.limits import cornering_cap, ramped, steering_cap
 from ocular_safety.robots.planar.paths import pose_along
 from ocular_safety.robots.planar.rollout import roll
 from ocular_safety.robots.planar.shape import norm
@@ -57,7 +57,9 @@ def _set_variables(
         state.basis[1, 0], state.basis[1, 1] = -command[1] / travel, command[0] / travel
     elif steering > 0.0:
         state.basis[1, 2] = 1.0 / _TURN_COST
-        sharpest = min(state.max_velocity[2], cornering_cap(state) / travel)
+        sharpest = min(
+            state.max_velocity[2], cornering_cap(state) / travel, steering_cap(state, travel)
+        )
         low[ROWS + 1] = -max(min(steering, sharpest + command[2]), 0.0) * _TURN_COST
         high[ROWS + 1] = max(min(steering, sharpest - command[2]), 0.0) * _TURN_COST
 
@@ -179,3 +181,4 @@ def correct(
     # A sidestep must not add speed.
     scale = min(1.0, (norm(candidate[0], candidate[1]) + 1e-12) / norm(command[0], command[1]))
     output[0], output[1], output[2] = command[0] * scale, command[1] * scale, command[2]
+    output[2] = math.copysign(min(abs(output[2]), steering_cap(state, output[0])), output[2])

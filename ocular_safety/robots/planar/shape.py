@@ -9,6 +9,7 @@ from ocular_safety.jit import Struct, kernel
 from ocular_safety.robots.planar.layout import MAX_RIM
 
 _RIM_SPACING = 0.1  # m
+_ROUND = 0.98  # the inscribed radius over the outer one; Nav2's circle of 16 corners passes
 
 
 def fill_shape(shape: Struct, corners: Floats) -> None:
@@ -20,6 +21,8 @@ def fill_shape(shape: Struct, corners: Floats) -> None:
     low, high = corners.min(axis=0), corners.max(axis=0)
     shape["box"] = low[0], high[0], low[1], high[1]
     shape["radius"] = np.hypot(*corners.T).max()
+    inner = np.abs(corners[:, 0] * steps[:, 1] - corners[:, 1] * steps[:, 0]) / lengths
+    shape["is_round"] = inner.min() > _ROUND * shape["radius"]
     shape["width"] = (high - low).min()
     travelled = np.concatenate([[0.0], np.cumsum(lengths)])
     count = min(MAX_RIM, max(8, math.ceil(travelled[-1] / _RIM_SPACING)))
@@ -40,6 +43,11 @@ def into(pose: Struct, x: float, y: float) -> tuple[float, float]:
     """A point as seen from `pose`."""
     x, y = x - pose.x, y - pose.y
     return pose.cos * x + pose.sin * y, pose.cos * y - pose.sin * x
+
+
+@kernel
+def out_of(pose: Struct, x: float, y: float) -> tuple[float, float]:
+    return pose.x + pose.cos * x - pose.sin * y, pose.y + pose.sin * x + pose.cos * y
 
 
 @kernel

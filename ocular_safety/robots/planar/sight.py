@@ -14,11 +14,10 @@ _REFINEMENTS = 6
 
 
 @kernel
-def free_range(view: Struct, x: float, y: float) -> tuple[float, float]:
-    """How far the view was free towards a point, and how far away the point is."""
+def bearing_of(view: Struct, x: float, y: float) -> tuple[int, float]:
+    """A point's bearing and distance from a view."""
     x, y = into(view.pose, x, y)
-    bearing = int((math.atan2(y, x) / math.tau + 1.0) * BEARINGS + 0.5) % BEARINGS
-    return view.free[bearing], norm(x, y)
+    return int((math.atan2(y, x) / math.tau + 1.0) * BEARINGS + 0.5) % BEARINGS, norm(x, y)
 
 
 @kernel
@@ -28,8 +27,8 @@ def _was_seen(sources: Structs, now: float, x: float, y: float) -> bool:
         for index in range(source.view_count):
             view = source.views[index]
             if index == 0 or now - view.stamp <= _MEMORY:
-                free, distance = free_range(view, x, y)
-                if distance < free:
+                bearing, distance = bearing_of(view, x, y)
+                if distance < view.free[bearing]:
                     return True
     return False
 

@@ -1,0 +1,41 @@
+"""Which parameters can change while the filter runs."""
+
+from ocular_safety.errors import InputError
+from ocular_safety.parameters.catalogue import flat_values
+from ocular_safety.parameters.schema import Parameters
+
+# These decide which processes run, what they listen to, and what the slow nodes assume.
+_AT_START = {
+    "autostart",
+    "base_frame_id",
+    "bundle",
+    "cmd_vel_in_stamped",
+    "cmd_vel_out_stamped",
+    "node_name",
+    "observation_sources",
+    "polygons",
+    "recording_folder",
+    "risk",
+    "robot.kind",
+    "use_sim_time",
+    "watchdog",
+}
+_OF_THE_BUNDLE = {"robot.footprint", "robot_radius", "robot.max_velocity"}
+
+
+def needs_restart(name: str, parameters: Parameters) -> bool:
+    group, _, key = name.rpartition(".")
+    return (
+        name in _AT_START
+        or key.endswith("topic")
+        or group == "camera"
+        or (group in parameters.sources and key == "type")
+        or (name in _OF_THE_BUNDLE and bool(parameters.bundle))
+    )
+
+
+def check_live_change(old: Parameters, new: Parameters) -> None:
+    before, after = flat_values(old), flat_values(new)
+    changed = (name for name in before | after if before.get(name) != after.get(name))
+    if refused := [name for name in changed if needs_restart(name, old)]:
+        raise InputError(f"{', '.join(refused)} cannot change without a restart")
