@@ -40,7 +40,6 @@ _ONLY_READ: dict[str, Reader] = {
     "sensor_msgs/msg/PointCloud2": obstacles.read_cloud,
     "sensor_msgs/msg/Range": obstacles.read_range,
     "geometry_msgs/msg/PolygonStamped": obstacles.read_outline,
-    "std_msgs/msg/Bool": lambda message: bool(message.data),
     _TRANSFORMS: motion.read_transforms,
 }
 
