@@ -41,8 +41,12 @@ def test_up_passes_safe_commands_and_stops_a_robot_at_a_wall(tmp_path):
     ("stamped_in", "stamped_out"), [(False, False), (False, True), (True, False)]
 )
 def test_any_pair_of_command_types_works_and_a_signal_ends_in_zero(
-    tmp_path, stamped_in, stamped_out
+    tmp_path, monkeypatch, stamped_in, stamped_out
 ):
+    # As on a robot without Nav2: these hide the installed packages.
+    for package in ("bond", "nav2_msgs"):
+        (tmp_path / f"{package}.py").touch()
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
     file = parameter_file(
         tmp_path,
         ROBOT,
@@ -60,6 +64,12 @@ def test_any_pair_of_command_types_works_and_a_signal_ends_in_zero(
         robot.wait_for(lambda: robot.received[-1] == ZERO)
         assert robot.falls_silent()
         assert robot.received[-1] == ZERO
+
+
+def test_up_gives_up_on_a_filter_that_cannot_start(tmp_path):
+    file = parameter_file(tmp_path, ROBOT, cmd_vel_in_topic="/looped/cmd_vel")
+    with running("up", "--params", file, "--namespace", "looped") as process:
+        assert process.wait() == 1
 
 
 def test_killing_any_slow_node_makes_the_filter_fall_back():

@@ -23,7 +23,8 @@ class FilterLifecycle(LifecycleNode):  # type: ignore[misc]
     def __init__(self, parameters: Parameters) -> None:
         # Before any service exists, so that a manager never waits on a node that is compiling.
         self._managed = managed = ManagedFilter(parameters)
-        super().__init__(parameters.node_name)
+        # So that a misspelt name reaches the schema, which says more than rclpy does.
+        super().__init__(parameters.node_name, allow_undeclared_parameters=True)
         self._refuse_loop(Ports(parameters))
         follow_clock(self, parameters.use_sim_time)
         declare(self, parameters, is_fixed=False)

@@ -74,7 +74,7 @@ def _driving() -> Iterator[tuple[Simulation, Shuttle]]:
 
 
 def _row(shuttle: Shuttle) -> dict[str, Any]:
-    row: dict[str, Any] = {"case": "round_trip", "size": BEAMS, "peer": "bare Python relay"}
+    row: dict[str, Any] = {"case": "round_trip", "size": BEAMS, "peer": "bare relay"}
     for prefix, stopwatch in (("", shuttle.filter), ("peer_", shuttle.peer)):
         if not stopwatch.microseconds:
             raise InputError("no command was answered in that time")
