@@ -60,10 +60,10 @@ class Plant:
         while self.pending and self.pending[0][0] <= now + 1e-9:
             self.target = self.pending.popleft()[1]
         before = list(self.velocity)
-        for axis, (speed, target) in enumerate(zip(before, self.target)):
+        for axis, (speed, target) in enumerate(zip(before, self.target, strict=True)):
             rate = self.braking[axis] if (target - speed) * speed < 0 else self.speeding[axis]
             self.velocity[axis] += min(max(target - speed, -rate * dt), rate * dt)
-        vx, vy, turn = ((a + b) / 2 for a, b in zip(before, self.velocity))
+        vx, vy, turn = ((a + b) / 2 for a, b in zip(before, self.velocity, strict=True))
         yaw = self.pose[2] + turn * dt / 2
         self.pose[0] += (vx * math.cos(yaw) - vy * math.sin(yaw)) * dt
         self.pose[1] += (vx * math.sin(yaw) + vy * math.cos(yaw)) * dt
@@ -102,6 +102,7 @@ class Loop:
 
     def __init__(self, safety, plant):
         self.safety, self.plant, self.ticks = safety, plant, 0
+        self.ticks_per_scan, self.is_command_due = 10, lambda tick: tick % 5 == 0
 
     def drive(self, command, seconds):
         """`command` is a velocity, or a function of the time and the plant."""
@@ -110,9 +111,9 @@ class Loop:
             now = self.ticks * TICK
             if self.ticks % 2 == 0:
                 safety.senses.on_odometry(now, plant.odometry(now))
-            if self.ticks % 10 == 0:
+            if self.ticks % self.ticks_per_scan == 0:
                 safety.senses.on_scan(now, "scan", plant.scan(now))
-            if self.ticks % 5 == 0:
+            if self.is_command_due(self.ticks):
                 decision = safety.step(now, command(now, plant) if callable(command) else command)
                 plant.gap()
             else:

@@ -38,7 +38,7 @@ for command in (
     rebuild_bundle.rebuild_bundle,
 ):
     app.command()(command)
-for experiment in (reproduce_stopping.wall, reproduce_stopping.stops):
+for experiment in (reproduce_stopping.wall, reproduce_stopping.stops, reproduce_stopping.faults):
     reproduce.command()(experiment)
 app.add_typer(reproduce, name="reproduce")
 

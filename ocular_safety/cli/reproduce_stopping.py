@@ -1,4 +1,4 @@
-"""`reproduce wall` and `reproduce stops`: the filter's figures in the simulator."""
+"""`reproduce wall`, `stops` and `faults`: the filter's figures in the simulator."""
 
 from typing import Annotated
 
@@ -56,3 +56,20 @@ def stops(
     }
     print_table(result["rows"], columns)
     print(f"The target is {1.0 - result['risk']:.1%}.")
+
+
+def faults(
+    runs: Annotated[int, typer.Option(min=1, max=100_000)] = 1000,
+    seed: FirstSeed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Collisions and arrivals when an input, a slow node, the clock or the solver fails."""
+    from ocular_safety.evaluation.faults import fault_campaign
+
+    result = fault_campaign(sim_parameters(), range(seed, seed + runs), show_progress)
+    if as_json:
+        print_json(result)
+        return
+    columns = {name: (name, "d") for name in ("runs", "collisions", "arrived")}
+    print_table(result["rows"], {"fault": ("fault", ""), **columns})
+    print(f"Seeds that collided or did not arrive: {result['failed_seeds'] or 'none'}")

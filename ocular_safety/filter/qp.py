@@ -7,11 +7,12 @@ from scipy import sparse
 from ocular_safety.arrays import Floats
 from ocular_safety.robots.kind import Linearisation
 
+MAX_ITERATIONS = 400
 _SOLVED = int(osqp.SolverStatus.OSQP_SOLVED)
 
 
 class CorrectionSolver:
-    def __init__(self, problem: Linearisation, max_iterations: int = 400) -> None:
+    def __init__(self, problem: Linearisation, max_iterations: int = MAX_ITERATIONS) -> None:
         variables, rows = problem.gradients.shape[0], problem.gradients.shape[1] - 1
         self._problem = problem
         self._entries = problem.gradients.reshape(-1)  # a view, in the matrix's own order

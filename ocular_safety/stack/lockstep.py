@@ -17,11 +17,14 @@ class Lockstep:
         self._queue: deque[tuple[str, Any]] = deque()
         self._ticks: dict[Component, int] = {}
         for component in components:
-            component.send = self._enqueue
-            for port, handler in component.inputs:
-                self.listen(port, handler)
-            if component.period:
-                self._ticks[component] = 0
+            self.add(component)
+
+    def add(self, component: Component) -> None:
+        component.send = self._enqueue
+        for port, handler in component.inputs:
+            self.listen(port, handler)
+        if component.period:
+            self._ticks[component] = int((self.now - self._start) / component.period)
 
     def listen(self, port: Port, handler: Handler) -> None:
         self._handlers[port.topic].append(handler)
