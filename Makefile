@@ -29,7 +29,7 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-bundle: setup
+bundle: .venv/.encoder-installed
 	$(BIN)/ocular-safety rebuild-bundle sim/demo.bundle
 
 .venv/.created:
@@ -53,6 +53,11 @@ bundle: setup
 .venv/.all-installed: $(BUILD_FILES) | .venv/.pybullet-installed
 	$(INSTALL) --editable '.[demo,dev,bench]'
 	@touch .venv/.demo-installed $@
+
+# Only training an encoder needs PyTorch, which is large.
+.venv/.encoder-installed: .venv/.demo-installed
+	$(INSTALL) --editable '.[demo,encoder]'
+	@touch $@
 
 # Also compiles the numba kernels into their cache.
 .venv/.checked: .venv/.demo-installed

@@ -1,7 +1,10 @@
 """Opens ONNX models so that they share a small computer politely."""
 
+from collections.abc import Mapping, Sequence
+
 import onnxruntime
 
+from ocular_safety.arrays import Floats
 from ocular_safety.errors import InputError
 
 _FATAL_ONLY = 4
@@ -20,3 +23,16 @@ def open_session(model: bytes) -> onnxruntime.InferenceSession:
     except Exception as error:  # ONNX Runtime's errors share no narrower base class.
         cause = " ".join(str(error).split())
         raise InputError(f"the ONNX model cannot be loaded: {cause}") from error
+
+
+def run_session(
+    session: onnxruntime.InferenceSession,
+    outputs: Sequence[str],
+    inputs: Mapping[str, Floats],
+    name: str,
+) -> list[Floats]:
+    """A model can pass every check of its declared shapes and still fail on real data."""
+    try:
+        return list(session.run(outputs, inputs))
+    except Exception as error:
+        raise InputError(f"{name} fails: {' '.join(str(error).split())}") from error

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from ocular_safety.arrays import Floats, Integers
 from ocular_safety.conformal.novelty import NoveltyDetector
@@ -30,6 +30,13 @@ class Manifest(BaseModel):
     speed_count: int = Field(ge=1, le=MAX_SPEEDS)
     logs: list[str]
 
+    @field_validator("floors")
+    @classmethod
+    def _check_labels(cls, floors: dict[str, int]) -> dict[str, int]:
+        if len(set(floors.values())) < len(floors):
+            raise ValueError("two floors share a label")
+        return floors
+
 
 @dataclass(frozen=True)
 class ScoredStops:
@@ -53,9 +60,11 @@ class Bundle:
     id: str = ""  # of the file's contents
 
     def __post_init__(self) -> None:
-        stops = self.stops
+        stops, tree = self.stops, self.partition
+        indices = stops.leaves, stops.axes, tree.feature, tree.left, tree.right
         if not (
-            self.prototypes.shape == (len(self.manifest.floors), len(self.novelty.spread))
+            all(values.ndim == 1 and values.dtype.kind == "i" for values in indices)
+            and self.prototypes.shape == (len(self.manifest.floors), len(self.novelty.spread))
             and stops.scores.shape == stops.leaves.shape == stops.axes.shape == stops.speeds.shape
             and np.isin(stops.leaves, range(self.partition.leaf_count)).all()
             and np.isin(stops.axes, range(len(self.manifest.robot.braking))).all()

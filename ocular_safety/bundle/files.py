@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 import io
 import json
+import lzma
 import zipfile
 import zlib
 from pathlib import Path
@@ -56,7 +57,15 @@ def read_bundle(file: Path) -> Bundle:
         cause = f"manifest.json: {'.'.join(map(str, first['loc']))}: {first['msg']}"
     except InputError as error:
         cause = str(error)
-    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, TypeError):
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        lzma.LZMAError,
+        EOFError,
+        ValueError,
+        TypeError,
+        RuntimeError,
+    ):
         cause = "it is damaged, or is no bundle"
     raise InputError(f"bundle {file}: {cause}")
 

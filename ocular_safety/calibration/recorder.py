@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 
 from ocular_safety.arrays import Floats
-from ocular_safety.records.knowledge import UNSEEN, Context
+from ocular_safety.records.knowledge import Context
 from ocular_safety.records.motion import Stop
 from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.poses import compose, invert, place
@@ -80,7 +80,7 @@ class StopRecorder:
         if cells.min() < 0 or cells.max() >= len(context.cells):
             return None
         stretch, *others = np.unique(context.cells[cells[:, 0], cells[:, 1]]).tolist()
-        if others or stretch == UNSEEN or not context.familiar[stretch]:
+        if others or stretch >= len(context.familiar) or not context.familiar[stretch]:
             return None
         if math.hypot(*velocity[:2]) < _LEAST_SPEED:
             return None

@@ -25,6 +25,8 @@ class Thresholds:
         self._live: deque[tuple[float, int]] = deque(maxlen=_LIVE_STOPS)
 
     def add(self, scored: Scored) -> None:
+        if not np.isfinite(scored.score):  # one would void its leaf's threshold for good
+            return
         partition, stops = self._bundle.partition, self._bundle.stops
         self._live.append((scored.score, int(partition.leaves(scored.features[None])[0])))
         scores = np.append(stops.scores, [score for score, _ in self._live])

@@ -22,6 +22,7 @@ def bench(
 ) -> None:
     """Time the whole step with a constraint active, beside CBFpy."""
     from ocular_safety.evaluation.bench import POINTS, SCANS, bench_step
+    from ocular_safety.evaluation.bench_context import bench_context
     from ocular_safety.evaluation.cbfpy_peer import configurations
 
     parameters, rows = sim_parameters(), []
@@ -35,6 +36,7 @@ def bench(
             bench_step(parameters, case, size, peers, drives, show_progress)
             for case in (POINTS, SCANS)
         ]
+    rows += bench_context(parameters, 5 * drives, show_progress)
     if as_json:
         print_json({"rows": rows})
         return

@@ -4,7 +4,17 @@ import sys
 
 import typer
 
-from ocular_safety.cli import bench, check, demo, rebuild_bundle, replay, reproduce_stopping, up
+from ocular_safety.cli import (
+    bench,
+    check,
+    demo,
+    fit_temperature,
+    plan,
+    rebuild_bundle,
+    replay,
+    reproduce_stopping,
+    up,
+)
 from ocular_safety.errors import InputError
 
 _ROS = "ROS 2 and this package's messages are needed: see docs/install.md"
@@ -34,6 +44,8 @@ for command in (
     up.up,
     check.check,
     replay.replay,
+    plan.plan,
+    fit_temperature.fit_temperature,
     bench.bench,
     rebuild_bundle.rebuild_bundle,
 ):

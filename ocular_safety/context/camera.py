@@ -21,6 +21,8 @@ Pixel = TypeVar("Pixel", bound=np.generic)
 
 _MILLIMETRE = np.float32(0.001)
 _LEAST_HEIGHT = 0.01  # m
+_STEEPEST_RISE = 0.3  # of the optical axis; a body frame's z rises more, even pitched 70° down
+_SAME_LENS = 0.005  # m, and about as many radians
 
 
 class Camera:
@@ -37,12 +39,15 @@ class Camera:
         mount = self._frames.mount(image.frame)
         if mount is None:
             raise InputError(f"TF does not connect frame '{image.frame}' to '{self._frames.base}'")
+        lens = None if depth is None else self._frames.mount(depth.frame)
+        if lens is not None and np.abs(lens - mount).max() > _SAME_LENS:
+            raise InputError("camera.depth_topic needs depth that is registered to camera.topic")
         mount = mount.copy()
         mount[2, 3] -= self._ground_height
         if mount[2, 3] < _LEAST_HEIGHT:
             raise InputError("the camera is not above the floor: check TF and camera.ground_height")
-        if mount[2, 2] > 0.9:
-            raise InputError(f"frame '{image.frame}' looks straight up: is it the optical frame?")
+        if mount[2, 2] > _STEEPEST_RISE:
+            raise InputError(f"frame '{image.frame}' looks upwards: is it the optical frame?")
         floors = self._floors(image.pixels)
         height, width = floors.shape
         metres = None if depth is None else resampled(_metres(depth.pixels), height, width)

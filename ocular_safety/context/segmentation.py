@@ -11,7 +11,7 @@ import numpy as np
 from ocular_safety.arrays import Floats, Integers
 from ocular_safety.context.camera import resampled
 from ocular_safety.errors import InputError
-from ocular_safety.inference import open_session
+from ocular_safety.inference import open_session, run_session
 from ocular_safety.sensing.ground_projection import UNKNOWN_LABEL
 
 
@@ -33,7 +33,7 @@ class Segmenter:
                 f"segmentation model {file}: needs to map float32 [1, 3, H, W] to "
                 f"[1, classes, h, w], not {[tensor.shape for tensor in inputs]} to {outputs[0].shape}"
             )
-        self._name, self._size = inputs[0].name, shape[2:]
+        self._input, self._output, self._size = inputs[0].name, outputs[0].name, shape[2:]
 
     def logits(self, pixels: Integers | Floats) -> Floats:
         """[class][row][column]."""
@@ -45,13 +45,9 @@ class Segmenter:
         )
         colours = resampled(pixels, height, width).transpose(2, 0, 1)[None]
         scaled = np.divide(colours, 255.0, dtype=np.float32, order="C")
-        try:
-            logits: Floats = self._session.run(None, {self._name: scaled})[0][0]
-        except Exception as error:  # ONNX Runtime's errors share no narrower base class.
-            cause = " ".join(str(error).split())
-            raise InputError(
-                f"the segmentation model fails at {width}x{height}: {cause}"
-            ) from error
+        name = f"the segmentation model, at {width}x{height},"
+        answer = run_session(self._session, [self._output], {self._input: scaled}, name)[0]
+        logits = np.asarray(answer[0], np.float32)
         if not 2 <= len(logits) <= UNKNOWN_LABEL:
             raise InputError(f"the segmentation model needs 2 to {UNKNOWN_LABEL} classes")
         return logits

@@ -13,8 +13,8 @@ _SCAN_FIELDS = ("angle_min", "angle_increment", "range_min", "range_max", "time_
 _ENCODINGS = {
     "mono8": ("u1", 1),
     "8UC1": ("u1", 1),
-    "mono16": ("u2", 1),
     "16UC1": ("u2", 1),
+    "mono16": ("u2", 1),
     "32SC1": ("i4", 1),
     "32FC1": ("f4", 1),
     "rgb8": ("u1", 3),
@@ -66,7 +66,10 @@ def write_image(message: Message, image: Image) -> None:
     pixels = np.atleast_3d(image.pixels)
     message.height, message.width, channels = pixels.shape
     form = pixels.dtype.str[1:], channels
-    message.encoding = next(name for name, known in _ENCODINGS.items() if known == form)
+    encodings = [name for name, known in _ENCODINGS.items() if known == form]
+    if not encodings:
+        raise InputError(f"no image encoding has {channels} channels of {pixels.dtype}")
+    message.encoding, message.is_bigendian = encodings[0], int(pixels.dtype.str[0] == ">")
     message.step = message.width * channels * pixels.itemsize
     message.data = array.array("B", pixels.tobytes())
 

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from ocular_safety.conversions import knowledge, motion, perception
+from ocular_safety.conversions import goals, knowledge, motion, perception
 from ocular_safety.conversions.common import Message, read_time, write_time
 
 Reader = Callable[[Message], Any]
@@ -14,6 +14,7 @@ _TRANSFORMS = "tf2_msgs/msg/TFMessage"
 _PAIRS: dict[str, tuple[Reader, Writer]] = {
     "geometry_msgs/msg/Twist": (motion.read_twist, motion.write_twist),
     "geometry_msgs/msg/TwistStamped": (motion.read_stamped_twist, motion.write_stamped_twist),
+    "geometry_msgs/msg/PoseStamped": (goals.read_goal, goals.write_goal),
     "nav_msgs/msg/Odometry": (motion.read_odometry, motion.write_odometry),
     "sensor_msgs/msg/Imu": (motion.read_imu, motion.write_imu),
     "sensor_msgs/msg/LaserScan": (perception.read_scan, perception.write_scan),

@@ -8,7 +8,7 @@ import numpy as np
 
 from ocular_safety.arrays import Floats
 from ocular_safety.errors import InputError
-from ocular_safety.inference import open_session
+from ocular_safety.inference import open_session, run_session
 
 INPUTS = "velocity", "command", "context"
 OUTPUTS = "next_velocity", "std"
@@ -31,5 +31,11 @@ class DynamicsModel:
 
     def predict(self, velocity: Floats, command: Floats, context: Floats) -> tuple[Floats, Floats]:
         given = (np.asarray(values, np.float32) for values in (velocity, command, context))
-        following, std = self._session.run(OUTPUTS, dict(zip(INPUTS, given, strict=True)))
+        feed = dict(zip(INPUTS, given, strict=True))
+        following, std = run_session(self._session, OUTPUTS, feed, "the dynamics model")
+        if not following.shape == std.shape == velocity.shape:
+            raise InputError(
+                f"the dynamics model answers a batch of {velocity.shape} "
+                f"with {following.shape} and {std.shape}"
+            )
         return following, std

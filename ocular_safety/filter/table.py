@@ -6,20 +6,14 @@ import numpy as np
 
 from ocular_safety.arrays import Floats
 from ocular_safety.conformal.partition import Partition
+from ocular_safety.dynamics.checks import LARGEST, check_dynamics
 from ocular_safety.dynamics.features import entry_features
 from ocular_safety.errors import InputError
 from ocular_safety.parameters.robot import RobotParameters
-from ocular_safety.records.knowledge import (
-    MAX_GRID_SIZE,
-    MAX_SPEEDS,
-    MAX_STRETCHES,
-    Calibration,
-    Dynamics,
-)
+from ocular_safety.records.knowledge import Calibration, Dynamics
 from ocular_safety.records.motion import BrakingTable, Doubt
 
 _MAX_LAG = 5.0  # s
-_BRAKING_RANGE = 0.001, 1000.0
 _REACH = 0.9  # an entry needs a scored stop from at least this share of its speed
 
 
@@ -63,10 +57,12 @@ def fold(
     thresholds = calibration.thresholds[leaves]
     is_scored = calibration.top_speeds[leaves, np.arange(shape[2])] >= _REACH * model.speeds
 
-    doubt = np.where(np.isfinite(thresholds) & is_scored, Doubt.NONE, Doubt.FEW_STOPS)
-    doubt[~context.familiar] = Doubt.UNFAMILIAR
-    known = doubt == Doubt.NONE
-    thresholds = np.where(np.isfinite(thresholds) & is_scored, thresholds, 0.0)
+    is_scored &= np.isfinite(thresholds)
+    known = is_scored & context.familiar[:, None, None]
+    doubt = np.full((shape[0] + 1, *shape[1:]), Doubt.UNSEEN.value)
+    doubt[:-1] = np.where(is_scored, Doubt.NONE.value, Doubt.FEW_STOPS.value)
+    doubt[:-1][~context.familiar] = Doubt.UNFAMILIAR.value
+    thresholds = np.where(is_scored, thresholds, 0.0)
     stretch = 1.0 + thresholds * model.spread
     braking = model.braking / stretch
     lag = np.maximum(model.lag * stretch, robot.latency)
@@ -83,40 +79,27 @@ def fold(
         raise InputError(f"the calibrated lag is over {_MAX_LAG:g} s")
 
     def entries(learned: Floats, otherwise: Floats) -> Floats:
-        unseen = np.broadcast_to(otherwise, (1, *shape[1:]))
-        return np.concatenate([np.where(known, learned, otherwise), unseen])
+        values = np.empty((shape[0] + 1, *shape[1:]))
+        values[:] = otherwise
+        np.copyto(values[:-1], learned, where=known)
+        return values
 
     table = BrakingTable(
         speeds=model.speeds,
         braking=entries(braking, worst.braking),
         lag=entries(lag, worst.lag),
         drift=entries(drift, worst.drift),
-        doubt=np.concatenate([doubt, np.full((1, *shape[1:]), Doubt.UNSEEN)]),
+        doubt=doubt,
     )
     return table, worst
 
 
 def _check(dynamics: Dynamics, calibration: Calibration, axes: int) -> None:
-    model, context = dynamics.model, dynamics.context
-    if not dynamics.bundle == context.bundle == calibration.bundle:
+    if not dynamics.bundle == dynamics.context.bundle == calibration.bundle:
         raise InputError("context, dynamics and calibration name different bundles")
-    shape = len(context.familiar), len(model.speeds), axes
-    parts = model.braking, model.lag, model.spread, model.drift
-    if not (
-        1 <= shape[0] == len(context.encodings) <= MAX_STRETCHES
-        and 1 <= shape[1] <= MAX_SPEEDS
-        and model.speeds.shape == shape[1:]
-        and all(part.shape == shape for part in parts)
-        and calibration.top_speeds.shape[1:] == (axes,)
-        and len(context.cells) <= MAX_GRID_SIZE
-    ):
-        raise InputError("the dynamics or the calibration has the wrong shape")
-    if not (
-        all(((part >= 0.0) & (part < np.inf)).all() for part in parts)
-        and ((model.braking >= _BRAKING_RANGE[0]) & (model.braking <= _BRAKING_RANGE[1])).all()
-        and (np.diff(model.speeds, axis=0, prepend=0.0) > 0.0).all()
-        and np.isfinite([*context.grid_pose, context.cell_size, *context.encodings.flat]).all()
-        and context.cell_size >= 0.01
-        and (calibration.thresholds >= 0.0).all()
-    ):
-        raise InputError("the dynamics or the calibration holds an impossible value")
+    check_dynamics(dynamics, axes)
+    if calibration.top_speeds.shape[1:] != (axes,):
+        raise InputError("the calibration has the wrong shape")
+    thresholds = calibration.thresholds
+    if not ((thresholds >= 0.0) & (thresholds <= LARGEST) | (thresholds == np.inf)).all():
+        raise InputError("the calibration holds an impossible threshold")

@@ -19,7 +19,7 @@ from ocular_safety.errors import InputError
 from ocular_safety.parameters.catalogue import catalogue, flat_values
 from ocular_safety.parameters.files import load_parameters
 from ocular_safety.parameters.schema import Parameters
-from ocular_safety.ros.commands import CONTROLLER, SIMULATOR
+from ocular_safety.ros.commands import CONTROLLER, PLANNER, SIMULATOR
 from ocular_safety.ros.host import Host
 from ocular_safety.stack.component import Component
 from ocular_safety.stack.nodes import build
@@ -43,6 +43,10 @@ def _declare(node: Node, parameters: Parameters) -> None:
 
 
 def _component(name: str, parameters: Parameters, options: dict[str, Any]) -> Component:
+    if name == PLANNER:
+        from ocular_safety.planning.planner_node import PlannerNode
+
+        return PlannerNode(parameters)
     if name not in (SIMULATOR, CONTROLLER):
         return build(name, parameters)
     from ocular_safety.simulation.world import load_world

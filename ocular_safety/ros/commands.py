@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 SIMULATOR, CONTROLLER = "simulator", "careless_controller"
+PLANNER = "safety_planner"
 # Idle threads of these libraries spin, and would take a core from the fast node.
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 

@@ -6,6 +6,8 @@ from ocular_safety.bundle.files import bundle_for
 from ocular_safety.calibration.recorder import StopRecorder
 from ocular_safety.calibration.scoring import score_stop
 from ocular_safety.calibration.thresholds import Thresholds
+from ocular_safety.dynamics.checks import check_dynamics
+from ocular_safety.errors import InputError
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.knowledge import Dynamics
 from ocular_safety.records.sensors import Command, Odometry
@@ -20,7 +22,7 @@ class CalibrationNode(Component):
 
     def __init__(self, parameters: Parameters) -> None:
         bundle, ports = bundle_for(parameters), Ports(parameters)
-        self._bundle_id, self._robot = bundle.id, bundle.manifest.robot
+        self._expected, self._robot = (bundle.id, bundle.prototypes.shape[1]), bundle.manifest.robot
         self._thresholds, self._recorder = Thresholds(bundle, parameters.risk), StopRecorder()
         self._frames = Frames(parameters.base_frame_id)
         self._dynamics: Dynamics | None = None
@@ -38,7 +40,14 @@ class CalibrationNode(Component):
         self.send(CALIBRATION, self._thresholds.calibration(now))
 
     def _on_dynamics(self, now: float, dynamics: Dynamics) -> None:
-        if dynamics.bundle == self._bundle_id:
+        try:
+            check_dynamics(dynamics, len(self._robot.braking))
+            if (dynamics.bundle, dynamics.context.encodings.shape[1]) != self._expected:
+                raise InputError("the dynamics node runs another bundle")
+        except InputError as error:
+            self.note(str(error))
+        else:
+            self.note("")
             self._dynamics, self._recorder.context = dynamics, dynamics.context
 
     def _on_command(self, now: float, command: Command) -> None:

@@ -61,6 +61,7 @@ class ContextNode(Component):
         if not self._camera.depth_topic:
             self._observe(now, image, None)
         elif depth := _same_moment(image, self._depths):
+            self._waiting.clear()
             self._observe(now, image, depth)
         else:
             self._waiting.append(image)
@@ -68,10 +69,12 @@ class ContextNode(Component):
     def _on_depth(self, now: float, depth: Image) -> None:
         self._depths.append(depth)
         if image := _same_moment(depth, self._waiting):
+            # Later images stay, since their depth may be on its way.
+            while self._waiting.popleft() is not image:
+                pass
             self._observe(now, image, depth)
 
     def _observe(self, now: float, image: Image, depth: Image | None) -> None:
-        self._waiting.clear()
         if abs(image.stamp - self._observed_at) < _LEAST_INTERVAL:
             return
         try:
@@ -90,4 +93,5 @@ class ContextNode(Component):
 
 
 def _same_moment(image: Image, others: deque[Image]) -> Image | None:
-    return next((other for other in others if abs(other.stamp - image.stamp) <= _SAME_MOMENT), None)
+    nearest = min(others, key=lambda other: abs(other.stamp - image.stamp), default=None)
+    return nearest if nearest and abs(nearest.stamp - image.stamp) <= _SAME_MOMENT else None

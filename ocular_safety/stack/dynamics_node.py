@@ -1,11 +1,13 @@
 """The dynamics node."""
 
+import numpy as np
+
 from ocular_safety.bundle.files import bundle_for
 from ocular_safety.dynamics.compact import compact
 from ocular_safety.dynamics.model import DynamicsModel
 from ocular_safety.errors import InputError
 from ocular_safety.parameters.schema import Parameters
-from ocular_safety.records.knowledge import Context, Dynamics
+from ocular_safety.records.knowledge import MAX_STRETCHES, Context, Dynamics
 from ocular_safety.stack.component import Component
 from ocular_safety.stack.ports import CONTEXT, DYNAMICS
 
@@ -15,14 +17,21 @@ class DynamicsNode(Component):
         self._bundle = bundle = bundle_for(parameters)
         axes, features = len(parameters.robot.braking), bundle.prototypes.shape[1]
         self._model = DynamicsModel(bundle.dynamics_model, axes, features)
+        # Refuses at the start a model that cannot stop on the bundle's own floors.
+        compact(self._model, bundle.manifest, bundle.prototypes)
         super().__init__([(CONTEXT, self._on_context)], [DYNAMICS])
 
     def _on_context(self, now: float, context: Context) -> None:
         try:
             if context.bundle != self._bundle.id:
                 raise InputError("the context node runs another bundle")
-            model = compact(self._model, self._bundle.manifest, context.encodings)
+            encodings, features = context.encodings, self._bundle.prototypes.shape[1]
+            is_shaped = 1 <= len(encodings) <= MAX_STRETCHES and encodings.shape[1] == features
+            if not (is_shaped and np.isfinite(encodings).all()):
+                raise InputError("the context's encodings are not finite, or have the wrong shape")
+            model = compact(self._model, self._bundle.manifest, encodings)
         except InputError as error:
             self.note(str(error))
         else:
+            self.note("")
             self.send(DYNAMICS, Dynamics(context, self._bundle.id, model))

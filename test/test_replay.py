@@ -1,0 +1,141 @@
+"""`replay`, on bags that the tests write and on a real robot's."""
+
+import math
+import shutil
+
+import numpy as np
+import pytest
+from commands import error_of, json_of, output_of
+from conftest import ROBOT
+from graph import parameter_file
+from PIL import Image
+from plant import Plant, wall
+from rclpy.serialization import serialize_message
+from rosbags.rosbag2 import StoragePlugin, Writer
+from rosbags.typesys import Stores, get_typestore
+
+from ocular_safety.conversions.registry import writer
+from ocular_safety.evaluation.replay import replay
+from ocular_safety.logs.bags import Bag
+from ocular_safety.parameters.files import load_parameters
+from ocular_safety.progress import silent
+from ocular_safety.records.sensors import Command, Transform
+from ocular_safety.ros.host import message_class
+
+EPOCH, COMMANDS, SPEED = 1_700_000_000.0, 40, 0.5
+TYPES = {
+    "/clock": "rosgraph_msgs/msg/Clock",
+    "/odom": "nav_msgs/msg/Odometry",
+    "/scan": "sensor_msgs/msg/LaserScan",
+    "/cmd_vel": "geometry_msgs/msg/Twist",
+    "/tf_static": "tf2_msgs/msg/TFMessage",
+}
+STORAGES = pytest.mark.parametrize("storage", list(StoragePlugin), ids=lambda each: each.name)
+NEATO = {
+    "robot": {
+        "kind": "differential",
+        "footprint": "[[0.17, 0.165], [0.17, -0.165], [-0.17, -0.165], [-0.17, 0.165]]",
+        "max_velocity": [0.5, 0.0, 2.0],
+        "braking": [0.8, 0.0, 3.0],
+        "latency": 0.1,
+    },
+    "source_timeout": 1.0,
+    "command_timeout": 1.0,
+    "scan": {"type": "scan", "topic": "scan", "invalid_is_free": True},
+}
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write_bag(folder, storage=StoragePlugin.SQLITE3, gap=5.0, without=("/clock",), prefix=""):
+    """A robot drives 2 m at a wall that starts `gap` from its bumper. Its lidar faces backwards.
+
+    With /clock, the simulation runs at a tenth of real time.
+    """
+    plant, has_clock = Plant([wall(gap + 0.25)]), "/clock" not in without
+    plant.velocity = [SPEED, 0.0, 0.0]
+    with Writer(folder, version=9, storage_plugin=storage) as bag:
+        types = get_typestore(Stores.ROS2_JAZZY)
+        topics = {
+            topic: bag.add_connection(prefix + topic, kind, typestore=types)
+            for topic, kind in TYPES.items()
+            if topic not in without
+        }
+        for step in range(COMMANDS):
+            now = step / 10 + (500.0 if has_clock else EPOCH)
+            plant.pose = [SPEED * step / 10, 0.0, math.pi]
+            scan = plant.scan(now)
+            scan.frame, plant.pose[2] = "lidar", 0.0
+            records = [now, plant.odometry(now), scan, Command(0.0, np.array(plant.velocity))]
+            if step == 5:  # as late as a recorder may get it
+                records.append([Transform("base_link", "lidar", (0, 0, 0), (0, 0, 1, 0))])
+            for order, ((topic, kind), record) in enumerate(
+                zip(TYPES.items(), records, strict=False)
+            ):
+                message = message_class(kind)()
+                writer(kind, message_class)(message, record)
+                recorded_at = round((EPOCH + step if has_clock else now) * 1e9) + 1000 * order
+                if topic in topics:
+                    bag.write(topics[topic], recorded_at, serialize_message(message))
+    return folder
+
+
+def storage_file(folder):
+    return next(file for file in folder.iterdir() if file.suffix != ".yaml")
+
+
+@STORAGES
+def test_only_the_commands_near_a_wall_are_changed(tmp_path, storage):
+    result = json_of("replay", write_bag(tmp_path / "bag", storage, gap=2.0), "--params", ROBOT)
+    # The stop takes 0.21 m and the margin 0.05 m, and each command is 0.05 m nearer.
+    assert (result["commands"], result["command_topic"]) == (COMMANDS, "/cmd_vel")
+    assert 5 <= result["interventions"] <= 10
+    with Image.open(result["plot"]) as plot:
+        assert plot.format == "PNG"
+
+
+@STORAGES
+@pytest.mark.parametrize("without", [(), ("/clock",)])
+def test_safe_commands_pass_on_either_clock(tmp_path, storage, without):
+    with Bag(storage_file(write_bag(tmp_path / "bag", storage, without=without))) as bag:
+        result = replay(bag, load_parameters(ROBOT), "", silent)
+    assert [each.output.tolist() for each in result.answers] == [[SPEED, 0.0, 0.0]] * COMMANDS
+
+
+def test_a_namespace_finds_its_topics(tmp_path):
+    bag = write_bag(tmp_path / "bag", prefix="/robot")
+    assert "topics of that type: /robot/cmd_vel" in error_of("replay", bag, "--params", ROBOT)
+    told = output_of("replay", bag / "metadata.yaml", "--params", ROBOT, "--namespace", "robot")
+    assert f"0 of {COMMANDS} commands on /robot/cmd_vel" in told
+
+
+@pytest.mark.parametrize("topic", ["/scan", "/odom", "/cmd_vel"])
+def test_a_missing_topic_is_named(tmp_path, topic):
+    bag = write_bag(tmp_path / "bag", without=("/clock", topic))
+    assert f"on {topic};" in error_of("replay", bag, "--params", ROBOT)
+
+
+@STORAGES
+@pytest.mark.parametrize("share", [0.0, 0.6])
+def test_a_truncated_bag_is_refused(tmp_path, storage, share):
+    file = storage_file(write_bag(tmp_path / "bag", storage))
+    content = file.read_bytes()
+    file.write_bytes(content[: int(share * len(content))])
+    assert "cannot be read" in error_of("replay", file.parent, "--params", ROBOT)
+
+
+def test_a_missing_bag_is_named():
+    assert "no such file" in error_of("replay", "nowhere", "--params", ROBOT)
+
+
+@pytest.mark.parametrize(("name", "commands"), [("drive_square", 365), ("obstacle-avoider", 88)])
+def test_a_real_robot_s_bags_replay(data, tmp_path, name, commands):
+    bag = shutil.copytree(data / "neato" / name, tmp_path / name)
+    result = json_of("replay", bag, "--params", parameter_file(tmp_path, ROBOT, **NEATO))
+    print(result)
+    assert result["commands"] == commands
+    assert result["interventions"] == sum(result["causes"].values()) < commands
+    assert not any("TF" in cause for cause in result["causes"])
