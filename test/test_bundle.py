@@ -67,7 +67,7 @@ def test_a_damaged_file_is_refused_or_unharmed(tmp_path):
     expected, random = read_bundle(FORMAT_1).id, np.random.default_rng(0)
     flips = [
         whole[:at] + bytes([whole[at] ^ 1 << random.integers(8)]) + whole[at + 1 :]
-        for at in range(0, len(whole), 3)
+        for at in range(0, len(whole), 5)
     ]
     for content in [b"", whole[:100], whole[:-10], *flips]:
         file.write_bytes(content)

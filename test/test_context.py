@@ -121,9 +121,11 @@ def test_a_gap_in_odometry_forgets_the_ground():
     assert rig.seen()[0].min() > 2.0
 
 
-def test_a_floor_that_changes_is_believed_within_three_images():
+def test_a_floor_that_changes_is_doubted_at_once_and_then_believed():
     rig = Rig()
     rig.drive(everywhere(DRY), 1.0)
+    rig.drive(everywhere(ICE), 0.1)
+    assert not rig.contexts[-1].familiar[rig.seen()[2]].any()
     rig.drive(everywhere(ICE), 0.3)
     assert set(rig.seen()[2]) == {ICE}
 
@@ -170,3 +172,15 @@ def test_a_malformed_image_is_refused(change):
         setattr(message, name, value)
     with pytest.raises(InputError, match=r"encoding|does not hold"):
         read_image(message)
+
+
+@pytest.mark.parametrize(("wrong", "is_familiar"), [(0.05, True), (0.35, False)])
+def test_a_patch_of_mixed_labels_is_unfamiliar_and_the_clean_floor_beside_it_is_not(
+    wrong, is_familiar
+):
+    rig, random = Rig(), np.random.default_rng(0)
+    rig.drive(lambda x, y: np.where((y > 0) & (random.random(x.shape) < wrong), ICE, DRY), 0.5)
+    x, y, stretches = rig.seen()
+    familiar = rig.contexts[-1].familiar[stretches]
+    assert (familiar[(x < 1.5) & (y > 0.4)] == is_familiar).all()
+    assert familiar[y < -0.4].all()

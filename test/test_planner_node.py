@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from conftest import ROBOT, robot_parameters
+from conftest import OMNI, ROBOT, robot_parameters
 from geometry_msgs.msg import PoseStamped
 from graph import Robot, running
 from plant import Plant, box
@@ -18,8 +18,6 @@ from ocular_safety.simulation.world import Patch, World
 from ocular_safety.stack.lockstep import Lockstep
 from ocular_safety.stack.nodes import build_all
 from ocular_safety.stack.ports import Ports
-
-PILLAR = (2.2, 2.8, -0.3, 0.3)
 
 
 def drive(parameters, world, seed=0):
@@ -41,36 +39,53 @@ def drive(parameters, world, seed=0):
     return referee.run
 
 
-def two_ways(icy_side):
-    """Ice on one side of a pillar, and the goal a little to that side."""
-    low, high = sorted((0.0, 4.0 * icy_side))
-    other = sorted((0.0, -4.0 * icy_side))
+def two_ways(side, floor):
+    """The shorter way round a pillar is on `side`, over `floor`. All other ground is dry."""
     return World(
-        goal=(5.0, 0.2 * icy_side),
+        start=(0.0, 0.1 * side, 0.0),
+        goal=(5.0, 0.2 * side),
         patches=[
-            Patch(floor="ice", box=(1.5, 3.5, low, high)),
-            Patch(floor="dry", box=(1.5, 3.5, *other)),
+            Patch(floor=floor, box=(1.5, 3.5, *sorted((0.0, 4.0 * side)))),
+            Patch(floor="dry", box=(1.5, 3.5, *sorted((0.0, -4.0 * side)))),
             Patch(floor="dry", box=(-4.0, 1.5, -4.0, 4.0)),
             Patch(floor="dry", box=(3.5, 10.0, -4.0, 4.0)),
         ],
-        walls=[PILLAR],
+        walls=[(2.2, 2.8, -0.3 - 0.1 * side, 0.3 - 0.1 * side)],
     )
 
 
-def side_taken(run):
-    return np.sign(min(run.truth, key=lambda truth: abs(truth.pose[0] - 2.5)).pose[1])
+@pytest.mark.parametrize("side", [1, -1])
+@pytest.mark.parametrize("floor", ["dry", "ice"])
+def test_it_takes_the_shorter_way_round_unless_that_is_icy(sim_parameters, side, floor):
+    run = drive(sim_parameters, two_ways(side, floor))
+    abreast = min(run.truth, key=lambda truth: abs(truth.pose[0] - 2.5))
+    assert (run.reached_goal, run.collisions) == (True, 0)
+    assert (abreast.pose[1] * side > 0.0) == (floor == "dry")
 
 
-@pytest.mark.parametrize("icy_side", [1, -1])
-def test_it_takes_the_longer_dry_way_round(sim_parameters, icy_side):
-    run = drive(sim_parameters, two_ways(icy_side))
-    assert (run.reached_goal, run.collisions, side_taken(run)) == (True, 0, -icy_side)
+def test_it_crosses_ice_when_there_is_no_other_way(sim_parameters):
+    patches = [Patch(floor="dry", box=(-9, 1.5, -9, 9)), Patch(floor="ice", box=(1.5, 9, -9, 9))]
+    assert drive(sim_parameters, World(goal=(4.0, 0.0), patches=patches)).reached_goal
 
 
-def test_without_a_bundle_it_takes_the_shorter_way(sim_parameters):
-    world = two_ways(1).model_copy(update={"start": (0.0, 0.2, 0.0)})
-    run = drive(sim_parameters.model_copy(update={"bundle": ""}), world)
-    assert (run.reached_goal, run.collisions, side_taken(run)) == (True, 0, 1)
+@pytest.mark.parametrize("overrides", [{}, OMNI], ids=["differential", "omni"])
+def test_with_no_bundle_it_reaches_a_goal_behind_it_and_falls_silent(overrides):
+    parameters, plant, sent = robot_parameters(**overrides), Plant(box(-1.2, 0.5, 0.2)), []
+    loop, ports = Lockstep([PlannerNode(parameters), *build_all(parameters)]), Ports(parameters)
+    loop.listen(ports.command_in, lambda now, command: sent.append(command))
+    loop.listen(ports.command_out, lambda now, command: plant.command(now, command.velocity))
+    loop.publish(GOAL, Goal(0.0, "base_link", (-2.5, 1.0, 0.0)))
+    for tick in range(800):
+        loop.publish(ports.odometry, plant.odometry(loop.now))
+        if tick % 5 == 0:
+            loop.publish(ports.sources["scan"], plant.scan(loop.now))
+            plant.gap()
+        plant.advance(loop.now, 0.02)
+        loop.run_until(loop.now + 0.02)
+    assert math.dist(plant.pose[:2], (-2.5, 1.0)) < 0.15
+    assert plant.least_gap > 0.03
+    assert sent[-1].stamp < loop.now - 1.0
+    assert not sent[-1].velocity.any()
 
 
 @pytest.mark.parametrize(
@@ -106,8 +121,9 @@ def test_plan_drives_a_robot_round_a_box_over_dds():
             robot.wait_until_driven()
             robot.command = None
             robot.wait_for(goals.get_subscription_count, 150.0)
-            while not any(plant.velocity):  # the first may come before the planner listens
-                goals.publish(goal)
-                robot.wait(0.5)
+            for _ in range(20):  # the first may come before the planner listens
+                if not any(plant.velocity):
+                    goals.publish(goal)
+                    robot.wait(0.5)
             robot.wait_for(lambda: math.dist(plant.pose[:2], (3.0, 0.0)) < 0.3, 60.0)
     assert plant.least_gap > 0.03

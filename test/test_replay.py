@@ -13,7 +13,9 @@ from plant import Plant, wall
 from rclpy.serialization import serialize_message
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
+from scipy.spatial import KDTree
 
+from ocular_safety import SafetyFilter
 from ocular_safety.conversions.registry import writer
 from ocular_safety.evaluation.replay import replay
 from ocular_safety.logs.bags import Bag
@@ -131,11 +133,45 @@ def test_a_missing_bag_is_named():
     assert "no such file" in error_of("replay", "nowhere", "--params", ROBOT)
 
 
-@pytest.mark.parametrize(("name", "commands"), [("drive_square", 365), ("obstacle-avoider", 88)])
-def test_a_real_robot_s_bags_replay(data, tmp_path, name, commands):
-    bag = shutil.copytree(data / "neato" / name, tmp_path / name)
-    result = json_of("replay", bag, "--params", parameter_file(tmp_path, ROBOT, **NEATO))
-    print(result)
-    assert result["commands"] == commands
-    assert result["interventions"] == sum(result["causes"].values()) < commands
-    assert not any("TF" in cause for cause in result["causes"])
+def replay_neato(data, folder, name):
+    bag = shutil.copytree(data / "neato" / name, folder / name)
+    return json_of("replay", bag, "--params", parameter_file(folder, ROBOT, **NEATO))
+
+
+def test_a_real_robot_s_gentle_square_mostly_passes(data, tmp_path):
+    result = replay_neato(data, tmp_path, "drive_square")
+    assert result["commands"] == 365
+    assert result["interventions"] == sum(result["causes"].values()) < 0.1 * 365
+
+
+def test_a_real_robot_s_swerves_are_limited(data, tmp_path):
+    result = replay_neato(data, tmp_path, "obstacle-avoider")
+    # All but one ask for 0.5 m/s and over 1 rad/s: more than half of robot.braking, sideways.
+    assert result["commands"] == 88
+    assert result["interventions"] >= 87
+    assert "cornering" in next(iter(result["causes"]))
+
+
+def test_a_real_room_stands_still_only_if_the_lidar_faces_backwards(data, tmp_path):
+    bag = shutil.copytree(data / "neato/drive_square", tmp_path / "bag")
+    parameters = load_parameters(parameter_file(tmp_path, ROBOT, **NEATO))
+
+    def wander(mount=None):
+        """How far obstacles lie from those seen 2 s before, while driving ahead."""
+        senses, clouds, gaps = SafetyFilter(parameters).senses, [], []
+        with Bag(bag) as opened:
+            for _, _, transforms in opened.records(["/tf_static"]):
+                senses.frames.update([*transforms, *(mount or [])])
+            for now, topic, record in opened.records(["/odom", "/scan"]):
+                if topic == "/odom":
+                    senses.on_odometry(now, record)
+                    continue
+                senses.on_scan(now, "scan", record)
+                source = senses.robot.sources[0]
+                clouds.append(source["points"][: source["count"], :2].copy())
+                if len(clouds) > 10 and senses.motion.latest.velocity[0] > 0.2:
+                    gaps.extend(KDTree(clouds[-10]).query(clouds[-1])[0])
+        return np.median(gaps)
+
+    forwards = Transform("base_link", "base_laser_link", (0, 0, 0), (0, 0, 0, 1))
+    assert wander() < 0.1 < wander([forwards])

@@ -60,6 +60,9 @@ class Camera:
                 "camera.topic needs one whole-number label a pixel; "
                 "for colour images, set camera.segmentation_model"
             )
+        if labels.dtype == np.uint8:  # `take` would first widen every pixel to 64 bits
+            floors = labels.tobytes().translate(self._floor_of_label.tobytes())
+            return np.frombuffer(floors, np.uint8).reshape(labels.shape)
         indices = (
             np.where(labels < 0, UNKNOWN_LABEL, labels) if labels.dtype.kind == "i" else labels
         )

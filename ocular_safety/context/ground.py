@@ -1,12 +1,13 @@
 """Remembers the floor around the robot, including what has left the camera's view."""
 
 import numpy as np
+from scipy.ndimage import uniform_filter
 
 from ocular_safety.arrays import Floats, Integers
 from ocular_safety.records.knowledge import UNSEEN
 from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.poses import compose, invert
-from ocular_safety.sensing.ground_projection import GroundGrid
+from ocular_safety.sensing.ground_projection import UNKNOWN_CHANNEL, GroundGrid
 
 CELL_SIZE = 0.1  # m
 TILE = 8  # cells along each side of a footprint
@@ -14,6 +15,9 @@ _TILES = 12
 _SIDE = TILE * _TILES
 _FULL_WEIGHT = 4.0  # pixels in a cell
 _KEPT = 0.6  # of a cell's past, for each image that shows it
+# Where labels disagree over a whole patch, the ground is no known floor. An edge between two
+# floors is too thin to reach this share.
+_PATCH, _MOST_DISSENT = 7, 0.2  # cells along a side, and the share of votes that lost their cell
 
 
 class GroundMemory:
@@ -49,7 +53,10 @@ class GroundMemory:
         The footprint is the tile where that stretch is best seen, with its gaps filled by its mean.
         """
         totals = self._weights.sum(axis=0)
-        cells = np.where(totals > 0.0, self._weights.argmax(axis=0), UNSEEN).astype(np.uint8)
+        cells = self._weights.argmax(axis=0).astype(np.uint8)
+        dissent = totals - self._weights.max(axis=0)
+        cells[uniform_filter(dissent - _MOST_DISSENT * totals, _PATCH) > 0.0] = UNKNOWN_CHANNEL
+        cells[totals == 0.0] = UNSEEN
         footprints = {}
         for channel in range(len(self._weights)):
             is_own = cells == channel

@@ -31,7 +31,7 @@ class Segmenter:
         ) or shape[1] != 3:
             raise InputError(
                 f"segmentation model {file}: needs to map float32 [1, 3, H, W] to "
-                f"[1, classes, h, w], not {[tensor.shape for tensor in inputs]} to {outputs[0].shape}"
+                f"[1, classes, h, w], not {[each.shape for each in inputs]} to {outputs[0].shape}"
             )
         self._input, self._output, self._size = inputs[0].name, outputs[0].name, shape[2:]
 
@@ -55,7 +55,15 @@ class Segmenter:
 
 def confident_labels(logits: Floats, temperature: float, min_confidence: float) -> Integers:
     """The likeliest class, or unknown where softmax(logits / temperature) doubts it."""
+    # Class by class, each pass stays in the cache, which argmax along the first axis does not.
+    highest, scale = logits.max(axis=0), np.float32(1.0 / temperature)
+    labels, odds = np.zeros(highest.shape, np.uint8), np.zeros_like(highest)
+    gap = np.empty_like(highest)
     with np.errstate(invalid="ignore"):
-        odds = np.exp((logits - logits.max(axis=0)) / np.float32(temperature)).sum(axis=0)
+        for label, plane in enumerate(logits):
+            np.subtract(plane, highest, out=gap)
+            np.maximum(labels, (gap == 0.0) * np.uint8(label), out=labels)
+            gap *= scale
+            odds += np.exp(gap, out=gap)
     is_sure = odds * min_confidence <= 1.0  # NaN is not
-    return np.where(is_sure, logits.argmax(axis=0), UNKNOWN_LABEL).astype(np.uint8)
+    return np.where(is_sure, labels, np.uint8(UNKNOWN_LABEL))

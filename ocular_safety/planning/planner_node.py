@@ -57,7 +57,7 @@ class PlannerNode(Component):
         has_jumped_back, self._ticked_at = now < self._ticked_at, now
         if self._goal is None:
             return
-        velocity = np.zeros(3)
+        velocity: Floats = np.zeros(3)
         if has_jumped_back:
             self._goal = None
         else:

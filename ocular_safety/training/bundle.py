@@ -72,7 +72,9 @@ def make_bundle(
         [encodings[fitting & (stretches == 1 + floor)].mean(axis=0) for floor in range(len(floors))]
     )
 
-    fit = fit_braking([stops[index] for index in np.flatnonzero(fitting)], robot, len(floors))
+    fit = fit_braking(
+        [stops[index] for index in np.flatnonzero(fitting).tolist()], robot, len(floors)
+    )
     manifest = Manifest(
         robot=robot,
         floors=floors,
