@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+from camera_rig import DRY, INFO, MOUNTS, Rig, everywhere, render
 from commands import error_of, json_of, output_of
 from conftest import ROBOT
 from graph import parameter_file
@@ -52,6 +53,12 @@ def in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def serialised(kind, record):
+    message = message_class(kind)()
+    writer(kind, message_class)(message, record)
+    return serialize_message(message)
+
+
 def write_bag(folder, storage=StoragePlugin.SQLITE3, gap=5.0, without=("/clock",), prefix=""):
     """A robot drives 2 m at a wall that starts `gap` from its bumper. Its lidar faces backwards.
 
@@ -77,11 +84,9 @@ def write_bag(folder, storage=StoragePlugin.SQLITE3, gap=5.0, without=("/clock",
             for order, ((topic, kind), record) in enumerate(
                 zip(TYPES.items(), records, strict=False)
             ):
-                message = message_class(kind)()
-                writer(kind, message_class)(message, record)
                 recorded_at = round((EPOCH + step if has_clock else now) * 1e9) + 1000 * order
                 if topic in topics:
-                    bag.write(topics[topic], recorded_at, serialize_message(message))
+                    bag.write(topics[topic], recorded_at, serialised(kind, record))
     return folder
 
 
@@ -105,6 +110,36 @@ def test_safe_commands_pass_on_either_clock(tmp_path, storage, without):
     with Bag(storage_file(write_bag(tmp_path / "bag", storage, without=without))) as bag:
         result = replay(bag, load_parameters(ROBOT), "", silent)
     assert [each.output.tolist() for each in result.answers] == [[SPEED, 0.0, 0.0]] * COMMANDS
+
+
+def test_a_bag_s_images_reach_the_slow_nodes(tmp_path):
+    rig, types = Rig({"camera.depth_topic": "depth"}), get_typestore(Stores.ROS2_JAZZY)
+    ports, (labels, depth) = rig.ports, render(everywhere(DRY), shrink=2)
+    with Writer(tmp_path / "bag", version=9) as bag:
+
+        def record(port):
+            connection = bag.add_connection(f"/{port.topic}", port.message, typestore=types)
+            rig.loop.listen(
+                port,
+                lambda now, each: bag.write(
+                    connection, round(now * 1e9), serialised(port.message, each)
+                ),
+            )
+
+        for port in (
+            *(ports.tf_static, ports.odometry, ports.sources["scan"], ports.command_in),
+            *(ports.camera_info, ports.image, ports.depth),
+        ):
+            record(port)
+        rig.loop.publish(ports.tf_static, MOUNTS)
+        rig.loop.publish(ports.camera_info, INFO)
+        for _ in range(20):
+            rig.drive(None, 0.1, speed=1.0)
+            rig.show(labels.astype("u1"))
+            rig.show((1000 * depth).astype(">u2"), "16UC1", ports.depth)
+    with Bag(tmp_path / "bag") as bag:
+        answers = replay(bag, rig.parameters, "", silent).answers
+    assert (answers[0].mode, answers[-1].mode) == ("fallback", "calibrated")
 
 
 def test_a_namespace_finds_its_topics(tmp_path):

@@ -85,7 +85,8 @@ def resampled(pixels: NDArray[Pixel], height: int, width: int) -> NDArray[Pixel]
         ((np.arange(size) + 0.5) * given / size).astype(int)
         for size, given in zip((height, width), pixels.shape, strict=False)
     )
-    return pixels[np.ix_(rows, columns)]
+    nearest: NDArray[Pixel] = pixels[np.ix_(rows, columns)]
+    return nearest
 
 
 def _scaled(info: CameraInfo, height: int, width: int) -> Intrinsics:

@@ -20,7 +20,8 @@ def speed_grid(manifest: Manifest) -> Floats:
     top = np.array(manifest.robot.max_velocity)
     # An axis that cannot be driven can still slide, at most as fast as the first.
     top[top == 0.0] = top[0]
-    return np.arange(1, manifest.speed_count + 1)[:, None] / manifest.speed_count * top
+    speeds: Floats = np.arange(1, manifest.speed_count + 1)[:, None] / manifest.speed_count * top
+    return speeds
 
 
 def compact(model: DynamicsModel, manifest: Manifest, encodings: Floats) -> CompactModel:
@@ -33,7 +34,8 @@ def compact(model: DynamicsModel, manifest: Manifest, encodings: Floats) -> Comp
     context = np.repeat(encodings, speeds.size, axis=0).astype(np.float32)
     velocity = (is_own * start[:, None]).astype(np.float32)
     zero, rest = np.zeros_like(velocity), _AT_REST * start
-    history, stds = [velocity[is_own]], []
+    history = [velocity[is_own]]
+    stds: list[Floats] = []
     while not (history[-1] <= rest).all():
         if len(stds) * manifest.step > _LONGEST_STOP or not np.isfinite(velocity).all():
             raise InputError("the dynamics model gives no finite stop for a zero command")

@@ -72,9 +72,7 @@ def make_bundle(
         [encodings[fitting & (stretches == 1 + floor)].mean(axis=0) for floor in range(len(floors))]
     )
 
-    fit = fit_braking(
-        [stops[index] for index in np.flatnonzero(fitting).tolist()], robot, len(floors)
-    )
+    fit = fit_braking([stops[int(index)] for index in np.flatnonzero(fitting)], robot, len(floors))
     manifest = Manifest(
         robot=robot,
         floors=floors,
