@@ -87,7 +87,7 @@ def make_bundle(
     def scored(chosen: Floats, rows: Flags) -> list[Scored]:
         compacted = compact(model, manifest, chosen)
         return [
-            score_stop(replace(stops[index], stretch=row), robot, compacted, chosen)
+            score_stop(replace(stops[int(index)], stretch=row), robot, compacted, chosen)
             for row, index in enumerate(np.flatnonzero(rows))
         ]
 
