@@ -72,7 +72,7 @@ def make_bundle(
         [encodings[fitting & (stretches == 1 + floor)].mean(axis=0) for floor in range(len(floors))]
     )
 
-    fit = fit_braking([stops[index] for index in np.flatnonzero(fitting)], robot, len(floors))
+    fit = fit_braking([stops[int(index)] for index in np.flatnonzero(fitting)], robot, len(floors))
     manifest = Manifest(
         robot=robot,
         floors=floors,
@@ -87,7 +87,7 @@ def make_bundle(
     def scored(chosen: Floats, rows: Flags) -> list[Scored]:
         compacted = compact(model, manifest, chosen)
         return [
-            score_stop(replace(stops[index], stretch=row), robot, compacted, chosen)
+            score_stop(replace(stops[int(index)], stretch=row), robot, compacted, chosen)
             for row, index in enumerate(np.flatnonzero(rows))
         ]
 
