@@ -43,6 +43,7 @@ def bench(
         _soak(soak, as_json)
         return
     from ocular_safety.evaluation.bench import POINTS, SCANS, bench_step
+    from ocular_safety.evaluation.bench_context import bench_context
     from ocular_safety.evaluation.cbfpy_peer import configurations
 
     parameters, rows = sim_parameters(), []
@@ -56,6 +57,7 @@ def bench(
             bench_step(parameters, case, size, peers, drives, show_progress)
             for case in (POINTS, SCANS)
         ]
+    rows += bench_context(parameters, 5 * drives, show_progress)
     try:
         importlib.import_module("ocular_safety.msg")
         importlib.import_module("pybullet_data")

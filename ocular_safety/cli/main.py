@@ -4,7 +4,17 @@ import sys
 
 import typer
 
-from ocular_safety.cli import bench, check, demo, rebuild_bundle, replay, reproduce_stopping, up
+from ocular_safety.cli import (
+    bench,
+    check,
+    demo,
+    fit_temperature,
+    plan,
+    rebuild_bundle,
+    replay,
+    reproduce_stopping,
+    up,
+)
 from ocular_safety.errors import InputError
 
 _ROS = "ROS 2 and this package's messages are needed: see docs/install.md"
@@ -34,11 +44,13 @@ for command in (
     up.up,
     check.check,
     replay.replay,
+    plan.plan,
+    fit_temperature.fit_temperature,
     bench.bench,
     rebuild_bundle.rebuild_bundle,
 ):
     app.command()(command)
-for experiment in (reproduce_stopping.wall, reproduce_stopping.stops):
+for experiment in (reproduce_stopping.wall, reproduce_stopping.stops, reproduce_stopping.faults):
     reproduce.command()(experiment)
 app.add_typer(reproduce, name="reproduce")
 

@@ -21,6 +21,8 @@ Pixel = TypeVar("Pixel", bound=np.generic)
 
 _MILLIMETRE = np.float32(0.001)
 _LEAST_HEIGHT = 0.01  # m
+_STEEPEST_RISE = 0.3  # of the optical axis; a body frame's z rises more, even pitched 70° down
+_SAME_LENS = 0.005  # m, and about as many radians
 
 
 class Camera:
@@ -37,12 +39,15 @@ class Camera:
         mount = self._frames.mount(image.frame)
         if mount is None:
             raise InputError(f"TF does not connect frame '{image.frame}' to '{self._frames.base}'")
+        lens = None if depth is None else self._frames.mount(depth.frame)
+        if lens is not None and np.abs(lens - mount).max() > _SAME_LENS:
+            raise InputError("camera.depth_topic needs depth that is registered to camera.topic")
         mount = mount.copy()
         mount[2, 3] -= self._ground_height
         if mount[2, 3] < _LEAST_HEIGHT:
             raise InputError("the camera is not above the floor: check TF and camera.ground_height")
-        if mount[2, 2] > 0.9:
-            raise InputError(f"frame '{image.frame}' looks straight up: is it the optical frame?")
+        if mount[2, 2] > _STEEPEST_RISE:
+            raise InputError(f"frame '{image.frame}' looks upwards: is it the optical frame?")
         floors = self._floors(image.pixels)
         height, width = floors.shape
         metres = None if depth is None else resampled(_metres(depth.pixels), height, width)
@@ -55,6 +60,9 @@ class Camera:
                 "camera.topic needs one whole-number label a pixel; "
                 "for colour images, set camera.segmentation_model"
             )
+        if labels.dtype == np.uint8:  # `take` would first widen every pixel to 64 bits
+            floors = labels.tobytes().translate(self._floor_of_label.tobytes())
+            return np.frombuffer(floors, np.uint8).reshape(labels.shape)
         indices = (
             np.where(labels < 0, UNKNOWN_LABEL, labels) if labels.dtype.kind == "i" else labels
         )
@@ -77,7 +85,8 @@ def resampled(pixels: NDArray[Pixel], height: int, width: int) -> NDArray[Pixel]
         ((np.arange(size) + 0.5) * given / size).astype(int)
         for size, given in zip((height, width), pixels.shape, strict=False)
     )
-    return pixels[np.ix_(rows, columns)]
+    nearest: NDArray[Pixel] = pixels[np.ix_(rows, columns)]
+    return nearest
 
 
 def _scaled(info: CameraInfo, height: int, width: int) -> Intrinsics:

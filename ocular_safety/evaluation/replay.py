@@ -85,6 +85,7 @@ def _routes(bag: Bag, ports: Ports, namespace: str) -> dict[str, Port]:
     commands = ports.command_in if in_bag(ports.command_in) in bag.types else ports.command_out
     needed = [commands, ports.odometry, *ports.sources.values()]
     optional = [ports.tf, ports.tf_static, ports.imu, ports.reference, CLOCK]
+    optional += [ports.hold, ports.docking, ports.footprint]
     optional += [ports.image, ports.depth, ports.camera_info]
     routes = {}
     for port in needed + [port for port in optional if port.topic and in_bag(port) in bag.types]:

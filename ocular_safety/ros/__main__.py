@@ -19,7 +19,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from ocular_safety.errors import InputError
 from ocular_safety.parameters.schema import FILTER_NODE, Parameters
-from ocular_safety.ros.commands import CONTROLLER, REFUSED, RELAY, SIMULATOR
+from ocular_safety.ros.commands import CONTROLLER, PLANNER, REFUSED, RELAY, SIMULATOR
 from ocular_safety.ros.host import Host
 from ocular_safety.ros.node_parameters import declare, follow_clock, read_parameters
 from ocular_safety.stack.component import Component
@@ -54,6 +54,10 @@ def _component(name: str, node: Node, parameters: Parameters, options: dict[str,
         from ocular_safety.ros.recorder import Recorder
 
         return Recorder(node, parameters)
+    if name == PLANNER:
+        from ocular_safety.planning.planner_node import PlannerNode
+
+        return PlannerNode(parameters)
     if name == RELAY:
         from ocular_safety.ros.relay import relay
 

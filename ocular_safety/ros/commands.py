@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 SIMULATOR, CONTROLLER = "simulator", "careless_controller"
+PLANNER = "safety_planner"
 RELAY = "bare_relay"
 REFUSED = 78  # the exit code of a node that refuses its parameters, as EX_CONFIG
 # Idle threads of these libraries spin, and would take a core from the fast node.

@@ -1,5 +1,6 @@
 """Saves the traffic around each fault. A process of its own, so the filter never waits for it."""
 
+import dataclasses
 import functools
 import math
 import re
@@ -36,9 +37,12 @@ class Recorder(Component):
             port: node.resolve_topic_name(port.topic, only_expand=True)
             for port in _recorded(ports, parameters.use_sim_time)
         }
-        for port in topics:
+        heard_as = [(port, port) for port in topics]
+        if ports.hold.topic:  # the filter also obeys a hold that was latched before it started
+            heard_as.append((ports.hold, dataclasses.replace(ports.hold, delivery="latched")))
+        for port, heard in heard_as:
             keep, kind = functools.partial(self._keep, port), message_class(port.message)
-            node.create_subscription(kind, port.topic, keep, quality(port, False), raw=True)
+            node.create_subscription(kind, port.topic, keep, quality(heard, False), raw=True)
         definitions = {STATUS.message: _definition(STATUS.message)}
         self._recordings = Recordings(Path(parameters.recording_folder), topics, definitions)
         super().__init__([(STATUS, self._on_status), (HEARTBEAT, self._on_beat)], [])
