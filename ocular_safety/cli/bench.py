@@ -23,7 +23,6 @@ _COLUMNS = {
     "size": ("points", "d"),
     "p50_us": ("p50 (µs)", ".0f"),
     "p99_us": ("p99", ".0f"),
-    "max_us": ("max", ".0f"),
     "peer_p50_us": ("peer p50", ".0f"),
     "peer_p99_us": ("peer p99", ".0f"),
     "peer": ("peer", ""),
@@ -42,6 +41,8 @@ def bench(
     if soak is not None:
         _soak(soak, as_json)
         return
+    # First, since a process in which JAX has started threads cannot safely fork.
+    round_trips = _round_trips(drives * _SECONDS_A_DRIVE)
     from ocular_safety.evaluation.bench import POINTS, SCANS, bench_step
     from ocular_safety.evaluation.bench_context import bench_context
     from ocular_safety.evaluation.cbfpy_peer import configurations
@@ -58,18 +59,33 @@ def bench(
             for case in (POINTS, SCANS)
         ]
     rows += bench_context(parameters, 5 * drives, show_progress)
+    rows += round_trips
+    if as_json:
+        print_json({"rows": rows})
+    else:
+        _print_rows(rows)
+
+
+def _round_trips(seconds: float) -> list[dict[str, Any]]:
     try:
         importlib.import_module("ocular_safety.msg")
         importlib.import_module("pybullet_data")
         from ocular_safety.ros.round_trip import round_trip
     except ModuleNotFoundError as error:
         say(f"No round trip, since {error.name} is missing: install the extra 'demo'.")
-    else:
-        rows.append(round_trip(drives * _SECONDS_A_DRIVE, show_progress))
-    if as_json:
-        print_json({"rows": rows})
-    else:
-        print_table([{"max_us": None} | row for row in rows], _COLUMNS)
+        return []
+    return [round_trip(seconds, show_progress)]
+
+
+def _print_rows(rows: list[dict[str, Any]]) -> None:
+    print_table(rows, _COLUMNS)
+    for row in rows:
+        if "max_us" in row:
+            print(
+                "The worst {case} took {max_us:.0f} µs; the peer's, {peer_max_us:.0f}.".format(
+                    **row
+                )
+            )
 
 
 def _soak(minutes: float, as_json: bool) -> None:
@@ -89,5 +105,5 @@ def _soak(minutes: float, as_json: bool) -> None:
     ]
     columns = {key: (f"{times[index]:.0f} s", ".1f") for key, index in shown.items()}
     print_table(rows, {"process": ("memory (MB)", "")} | columns)
-    print_table([result["latency"]], _COLUMNS)
+    _print_rows([result["latency"]])
     print("{laps} laps and {collisions} collisions in {minutes:g} minutes.".format(**result))

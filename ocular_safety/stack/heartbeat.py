@@ -3,7 +3,8 @@
 from ocular_safety.stack.component import Port
 
 # True while the filter is active. It runs on the steady clock, so a paused simulation is no hang.
-HEARTBEAT = Port("safety_filter/heartbeat", "std_msgs/msg/Bool", "latched")
+# Not latched: a reliable reader holds new beats back while it waits for a lost one.
+HEARTBEAT = Port("safety_filter/heartbeat", "std_msgs/msg/Bool", "newest")
 BEAT_PERIOD = 0.05  # s
 _MOST_MISSED = 5
 
