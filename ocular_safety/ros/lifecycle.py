@@ -45,9 +45,10 @@ class FilterLifecycle(LifecycleNode):  # type: ignore[misc]
             self.get_logger().info("waiting for a lifecycle manager, since autostart is false")
 
     def on_activate(self, state: State) -> TransitionCallbackReturn:
+        # Before the first heartbeat: rclpy's first log line takes long enough to pass for a hang.
+        self.get_logger().info("active")
         self._managed.activate()
         self._bond.form()
-        self.get_logger().info("active")
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, state: State) -> TransitionCallbackReturn:
