@@ -114,7 +114,7 @@ def test_refuses_to_turn_on_the_spot_into_a_wall():
 
 
 def test_stops_for_a_pole_of_two_centimetres():
-    loop = make_loop(box(3.0, 0.1, 0.01) + [wall(3.08)], {"max_steering": 0.0}, noise=0.01)
+    loop = make_loop([*box(3.0, 0.1, 0.01), wall(3.08)], {"max_steering": 0.0}, noise=0.01)
     loop.drive((1.0, 0.0, 0.0), 8.0)
     assert 0.02 < loop.plant.least_gap < 0.15
 

@@ -1,5 +1,6 @@
 """The envelope's geometry, against Shapely and closed forms."""
 
+import itertools
 import math
 
 import numpy as np
@@ -98,7 +99,7 @@ def test_the_verdict_on_a_point_matches_its_distance_from_the_swept_footprint(se
     bodies = [
         body_at(start + share * (end - start), FORK)
         for path in safety.robot.stop_paths(velocity)
-        for start, end in zip(path[1:-1], path[2:], strict=True)
+        for start, end in itertools.pairwise(path[1:])
         for share in np.linspace(0.0, 1.0, 150)
     ]
     swept, first = shapely.union_all(bodies), bodies[0].union(shapely.Polygon(FORK))

@@ -26,7 +26,9 @@ CELLS, FAMILIAR = counting(3, 3, kind="u1"), np.array([False, True])
 CONTEXT = Context(STAMP, "base", "id", (1.0, 2.0, 3.0), 0.1, CELLS, counting(2, 5), FAMILIAR)
 MODEL = CompactModel(counting(4, 3), *(counting(2, 4, 3, start=start) for start in range(4)))
 TREE = map(np.array, ([0, -1, -1], [0.5, 0, 0], [1, 0, 1], [2, -1, -1], [1.5, math.inf], [99, 3]))
-DECISION = Decision(STAMP, VELOCITY, VELOCITY / 2, "brake", "a wall", "fallback", "no bundle")
+DECISION = Decision(
+    STAMP, VELOCITY, VELOCITY / 2, "brake", "a wall", "fallback", "no bundle", VELOCITY / 4, "near"
+)
 RANGES = np.array([1.5, math.inf, -math.inf, math.nan], "f4")
 RECORDS = [
     ("geometry_msgs/msg/Twist", Command(0.0, VELOCITY)),

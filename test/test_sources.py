@@ -14,10 +14,10 @@ from ocular_safety.conversions.obstacles import read_cloud
 from ocular_safety.records.sensors import Cloud, Odometry, Range
 
 AHEAD, REST, CLOUD = (1.0, 0.0, 0.0), (0.0, 0.0, 0.0), {"scan.type": "pointcloud"}
-HEIGHT = 0.6
+HEIGHT, RINGS = 0.6, np.radians(np.arange(-60, 5, 2.0))
 
 
-def lidar_cloud(ground=lambda x: 0.0 * x, posts=(), rings=np.radians(np.arange(-60, 5, 2.0))):
+def lidar_cloud(ground=lambda x: 0.0 * x, posts=(), rings=RINGS):
     """A spinning lidar HEIGHT above the origin. Posts are (x, y, radius, bottom, top)."""
     yaw, pitch = (grid.ravel() for grid in np.meshgrid(np.radians(np.arange(0, 360, 0.4)), rings))
     steps = np.arange(0.02, 9.0, 0.02)

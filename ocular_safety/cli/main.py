@@ -12,6 +12,7 @@ from ocular_safety.cli import (
     plan,
     rebuild_bundle,
     replay,
+    reproduce_ocular,
     reproduce_stopping,
     up,
 )
@@ -52,6 +53,7 @@ for command in (
     app.command()(command)
 for experiment in (reproduce_stopping.wall, reproduce_stopping.stops, reproduce_stopping.faults):
     reproduce.command()(experiment)
+reproduce.command()(reproduce_ocular.ocular)
 app.add_typer(reproduce, name="reproduce")
 
 

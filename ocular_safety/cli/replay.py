@@ -34,7 +34,8 @@ def replay(
     parameters = load_parameters(params, namespace)
     with Bag(bag) as opened:
         result = replaying.replay(opened, parameters, namespace, show_progress)
-    summary = result.summary() | {"plot": None}
+    summary = result.summary()
+    summary["plot"] = None
     if importlib.util.find_spec("matplotlib"):
         from ocular_safety.reports.replay import save_replay_plot
 

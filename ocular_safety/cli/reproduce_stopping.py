@@ -70,6 +70,6 @@ def faults(
     if as_json:
         print_json(result)
         return
-    columns = {name: (name, "d") for name in ("runs", "collisions", "arrived")}
+    columns = {name: (name, "d") for name in ("runs", "collisions", "resumed", "arrived")}
     print_table(result["rows"], {"fault": ("fault", ""), **columns})
-    print(f"Seeds that collided or did not arrive: {result['failed_seeds'] or 'none'}")
+    print(f"Seeds that collided or did not resume: {result['failed_seeds'] or 'none'}")

@@ -46,6 +46,12 @@ class Partition:
         return _descend(self.feature, self.split, self.left, self.right, features)
 
 
+def compile_descent() -> None:
+    """For a caller whose first real partition must not wait for the compiler."""
+    zero = np.zeros(1, np.int32)
+    Partition(zero + LEAF, np.zeros(1), zero, zero).leaves(np.zeros((1, 1), np.float32))
+
+
 @kernel
 def _descend(
     feature: Integers, split: Floats, left: Integers, right: Integers, features: Floats

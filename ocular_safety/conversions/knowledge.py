@@ -83,11 +83,9 @@ def write_calibration(message: Message, calibration: Calibration) -> None:
 
 
 def read_status(message: Message) -> FilterStatus:
-    decision = Decision(
-        read_stamp(message.header),
-        **{name: getattr(message, name) for name in _WORDS},
-        **{name: np.array(getattr(message, name)) for name in _VELOCITIES},
-    )
+    fields = {name: getattr(message, name) for name in _WORDS}
+    fields |= {name: np.array(getattr(message, name)) for name in _VELOCITIES}
+    decision = Decision(read_stamp(message.header), **fields)
     envelope = _shaped(message.envelope, -1, len(decision.output))
     return FilterStatus(decision, message.header.frame_id, envelope)
 

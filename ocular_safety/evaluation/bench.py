@@ -37,7 +37,8 @@ class _Input:
 def _drive(safety: SafetyFilter, case: str, beams: int, seed: int) -> list[_Input]:
     """The inputs of one closed-loop drive at full speed, on some arc, until the filter halts it."""
     random = np.random.default_rng(seed)
-    room, pose, velocity = Room(random, beams), (0.0, 0.0, random.uniform(-3.0, 3.0)), np.zeros(3)
+    room, pose = Room(random, beams), (0.0, 0.0, random.uniform(-3.0, 3.0))
+    velocity: Floats = np.zeros(3)
     command = np.array([safety.parameters.robot.max_velocity[0], 0.0, random.uniform(-0.2, 0.2)])
     _reset(safety, case, seed)
     inputs = []
@@ -49,7 +50,7 @@ def _drive(safety: SafetyFilter, case: str, beams: int, seed: int) -> list[_Inpu
         _, action, velocity = _timed_step(safety, case, step, inputs[-1])
         if action == "stop":
             break
-        pose = advance(pose, tuple(velocity), _PERIOD)
+        pose = advance(pose, (velocity[0], velocity[1], velocity[2]), _PERIOD)
     return inputs
 
 

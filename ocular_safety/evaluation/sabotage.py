@@ -29,22 +29,21 @@ FAULTS = (
     ("solver", "fails"),
 )
 _EPOCH = 1000.0  # s, so that the clock has room to jump back
+_SETTLING = 0.1  # s
 _JUMP = 500.0  # s
 
 
 def _corrupted(record: Any, random: np.random.Generator) -> Any:
     bad = float(random.choice([math.nan, math.inf, 1e200]))
     if isinstance(record, Scan):
-        changes = random.choice(
-            [
-                {"ranges": np.full_like(record.ranges, math.nan)},
-                {"ranges": np.where(random.random(len(record.ranges)) < 0.5, 0.0, record.ranges)},
-                {"ranges": record.ranges[:0]},
-                {"frame": "elsewhere"},
-                {"angle_increment": math.nan},
-            ]
-        )
-        return dataclasses.replace(record, **changes)
+        changes: list[dict[str, Any]] = [
+            {"ranges": np.full_like(record.ranges, math.nan)},
+            {"ranges": np.where(random.random(len(record.ranges)) < 0.5, 0.0, record.ranges)},
+            {"ranges": record.ranges[:0]},
+            {"frame": "elsewhere"},
+            {"angle_increment": math.nan},
+        ]
+        return dataclasses.replace(record, **changes[random.integers(len(changes))])
     if isinstance(record, Odometry):
         return dataclasses.replace(record, pose=(bad, 0.0, 0.0), velocity=(bad, 0.0, bad))
     if isinstance(record, Imu):
@@ -65,6 +64,7 @@ class SabotagedStack(Component):
         self._delay, self._offset = self._random.uniform(0.1, 1.2), _EPOCH
         self._is_broken, self._held = False, deque[tuple[float, Port, Any]]()
         self._last: Any = None
+        self.has_resumed = False  # drove again after the fault had cleared
         self._nodes = {name: build(name, parameters) for name in node_names(parameters)}
         self._loop = Lockstep(self._nodes.values())
         self._loop.jump_to(_EPOCH)
@@ -96,6 +96,8 @@ class SabotagedStack(Component):
         self._loop.run_until(now + self._offset)
 
     def _pass_out(self, port: Port, now: float, record: Any) -> None:
+        if port is not STATUS and now - self._offset > self.ends_at + _SETTLING:
+            self.has_resumed |= bool(record.velocity.any())
         self.send(port, record)
 
     def _take(self, name: str, port: Port, now: float, record: Any) -> None:

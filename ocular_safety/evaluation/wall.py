@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ocular_safety.errors import InputError
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.progress import Progress
 from ocular_safety.simulation.courses import Course, random_course
@@ -32,11 +33,13 @@ def _run(parameters: Parameters, variant: str, seed: int) -> tuple[bool, bool, f
 
 
 def wall_campaign(parameters: Parameters, seeds: range, progress: Progress) -> dict[str, Any]:
-    """Time runs until the robot is first at the goal, so overshooting costs the free run nothing."""
+    """Time runs until the robot is first at the goal, so the free run may overshoot for free."""
     trials = [(parameters, variant, seed) for seed in seeds for variant in VARIANTS]
     results = np.reshape(run_trials(_run, trials, "Driving", progress), (len(seeds), -1, 3))
     collided, arrived, times = results.T
     is_common = np.isfinite(times).all(axis=0)
+    if not is_common.any():
+        raise InputError("no seed brought every variant to its goal: give more runs")
     lost = (times - times[0])[:, is_common].mean(axis=1)
     rows = [
         {

@@ -2,6 +2,7 @@
 
 import math
 
+from ocular_safety.conformal.partition import compile_descent
 from ocular_safety.errors import InputError
 from ocular_safety.filter.table import Worst, fold
 from ocular_safety.parameters.schema import Parameters
@@ -22,6 +23,7 @@ class Knowledge:
     def __init__(self, parameters: Parameters, senses: Senses) -> None:
         self._parameters, self._senses = parameters, senses
         self._worst = Worst.declared(parameters.robot)
+        compile_descent()
         self.cause = ""  # why the table holds only the fallback
         self.forget()
 

@@ -103,7 +103,7 @@ class Parameters(Group):
         validate_default=True,
         description="For a short bag around each fault; empty for none.",
     )
-    camera: CameraParameters = CameraParameters()
+    camera: CameraParameters = CameraParameters.model_validate({})
     # In a file, `observation_sources` and `polygons` list names, and each name is a group.
     sources: dict[str, SourceParameters]
     zones: dict[str, ZoneParameters]

@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import shapely
@@ -87,7 +88,7 @@ class _Panel:
 
 def save_animation(runs: dict[str, Run], world: World, parameters: Parameters, file: Path) -> None:
     figure = Figure(figsize=(12.0, 3.3), dpi=90, layout="constrained")
-    canvas = FigureCanvasAgg(figure)
+    canvas: Any = FigureCanvasAgg(figure)
     axes = figure.subplots(2, len(runs), sharex="col", squeeze=False)
     panels = [
         _Panel(plan, graph, title, run, world, parameters)
@@ -103,7 +104,7 @@ def save_animation(runs: dict[str, Run], world: World, parameters: Parameters, f
                 figure.draw_artist(artist)
         frames.append(Image.fromarray(np.array(canvas.buffer_rgba())[..., :3]))
     # One palette for all frames keeps the colours still and the file small.
-    samples = np.vstack([frames[len(frames) // 2], frames[-1]])
+    samples = np.vstack([np.asarray(frames[len(frames) // 2]), np.asarray(frames[-1])])
     palette = Image.fromarray(samples).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=3)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     durations = [1000 * _FRAME] * len(rest) + [1000 * _LAST_FRAME]

@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -40,7 +41,7 @@ def save_replay_plot(result: Replay, title: str, file: Path) -> None:
     summary = result.summary()
     for (cause, count), colour in zip(summary["causes"].items(), _COLOURS, strict=False):
         at = [index for index, answer in enumerate(result.answers) if answer.cause == cause]
-        style = {"color": colour, "marker": "o", "markersize": 4, "linestyle": ""}
+        style: dict[str, Any] = {"color": colour, "marker": "o", "markersize": 4, "linestyle": ""}
         for axis in shown:
             panels[str(axis)].plot(
                 times[at], outputs[at, axis], label=f"{cause} ({count})", **style

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from ocular_safety.arrays import Floats, Integers
 from ocular_safety.jit import Struct, Structs, kernel, struct
 from ocular_safety.records.sensors import Triple
@@ -34,7 +36,7 @@ def _sort(
         x = mount[0, 0] * u + mount[0, 1] * v + mount[0, 2] * w
         y = mount[1, 0] * u + mount[1, 1] * v + mount[1, 2] * w
         z = mount[2, 0] * u + mount[2, 1] * v + mount[2, 2] * w
-        distance, points[0, index] = norm(x, y), -1.0
+        distance, points[0, index] = float(np.float32(norm(x, y))), -1.0  # as it is stored
         # Some drivers put a point that gave no return at the origin.
         if not 0.0 < distance + abs(z) < 1e6:
             continue
@@ -105,10 +107,11 @@ def _nearest_obstacle(
             continue
         ahead, left = cell.nearest * beams[AHEAD, bearing], cell.nearest * beams[LEFT, bearing]
         x, y = out_of(source.views[0].pose, ahead, left)
-        since = source.stamp - 1.5 * source.interval
-        seen = sightings(source, x, y, 0.02 + 0.015 * cell.nearest, since)
+        least = _SIGHTINGS if _is_solid(cells, bearing, ring) else 1
+        tolerance, window = 0.02 + 0.015 * cell.nearest, 1.5 * source.interval
+        seen = sightings(source, x, y, tolerance, window, _SIGHTINGS, least)
         # Until there are clouds to compare with, every return counts.
-        if seen >= min(_SIGHTINGS, source.messages) or _is_solid(cells, bearing, ring):
+        if seen >= min(_SIGHTINGS, source.messages):
             found = ring
             break
     return found

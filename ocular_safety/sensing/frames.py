@@ -102,7 +102,7 @@ class Frames:
         return pose
 
     def _around(self, child: str, stamp: float | None) -> tuple[Transform, Transform, float]:
-        """Two transforms and how far the stamp lies along them. Past the last, the motion goes on."""
+        """Two transforms, and how far the stamp lies along them; above 1 past the latest."""
         latest, history = self._links[child], self._histories.get(child)
         # A zero stamp marks a transform that its sender means to hold for ever.
         if stamp is None or history is None or latest.stamp == 0.0:

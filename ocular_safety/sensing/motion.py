@@ -99,7 +99,8 @@ class MotionEstimator:
             _coast(turn, wheels[2], losses[2]),
         )
         mean = (vx + velocity[0]) / 2.0, (vy + velocity[1]) / 2.0, (turn + velocity[2]) / 2.0
-        position = advance(previous.position, mean, min(elapsed, self._timeout))
+        driven = min(elapsed, self._timeout) if self._readings else 0.0
+        position = advance(previous.position, mean, driven)
         self.latest = Motion(stamp, position, velocity, slope)
         self._readings.append((stamp, wheels, losses))
         self._history.append(self.latest)

@@ -9,13 +9,15 @@ from ocular_safety.robots.planar.layout import CHUNK
 from ocular_safety.robots.planar.shape import cast, misses_box, norm, set_pose, signed_distance
 from ocular_safety.robots.planar.sight import bearing_of
 from ocular_safety.sensing.beams import AHEAD, LEFT, LOWEST, RANGE, TOO_CLOSE, TOP
-from ocular_safety.sensing.speckles import sightings
+from ocular_safety.sensing.speckles import MEMORY, sightings
 from ocular_safety.sensing.views import fill_view, make_room
 
 _TOUCHING = 0.002  # m
 _MEMORY_RANGE = 3.0  # m
 _MEMORY_POINTS = 8192
 _THINNEST = 0.02  # m
+_NOISE = 0.01  # m
+_WIDE = 3  # beams
 _STANDS_OUT = 0.15  # m in front of both neighbours
 
 
@@ -71,6 +73,20 @@ def _remember(source: Struct, sensor: Struct, beams: Floats, beam_at_bearing: In
 
 
 @kernel
+def _width(ranges: Floats, beam: int, count: int) -> int:
+    """How many beams, up to _WIDE, hit the thing that this one does before passing it."""
+    behind, width = ranges[beam] + _STANDS_OUT, 1
+    for step in (-1, 1):
+        other = beam + step
+        while (
+            width < _WIDE
+            and not ranges[other % count if other < 0 or other >= count else other] > behind
+        ):
+            width, other = width + 1, other + step
+    return width
+
+
+@kernel
 def open_view(source: Struct, sensor: Struct, stamp: float, start: Triple) -> None:
     source.interval = stamp - source.stamp if source.view_count else math.inf
     source.stamp = stamp
@@ -98,7 +114,6 @@ def store_beams(
     cos, sin = math.cos(start[2]), math.sin(start[2])
     step_x, step_y = (end[0] - start[0]) / count, (end[1] - start[1]) / count
     step_cos, step_sin = (math.cos(end[2]) - cos) / count, (math.sin(end[2]) - sin) / count
-    doubts = not sensor.is_cloud and source.interval < math.inf
     for beam in range(count):
         distance = ranges[beam]
         if not TOO_CLOSE <= distance < math.inf:
@@ -109,15 +124,18 @@ def store_beams(
             x, y = _pushed_out(shape, x, y, dx, dy)
         c, s = cos + beam * step_cos, sin + beam * step_sin
         x, y = start[0] + beam * step_x + c * x - s * y, start[1] + beam * step_y + s * x + c * y
-        gap, until, behind = distance * sensor.increment, -math.inf, distance + _STANDS_OUT
-        before, after = ranges[beam - 1 if beam else count - 1], ranges[(beam + 1) % count]
-        if doubts and gap > 0.0 and before > behind and after > behind:
+        gap, until = distance * sensor.increment, -math.inf
+        width = _width(ranges, beam, count) if gap > 0.0 and not sensor.is_cloud else _WIDE
+        if width < _WIDE:
             # Far away, a thin pole falls between the beams of most scans.
-            span = source.interval * (max(3.0 * gap / _THINNEST - 2.0, 1.0) + 0.5)
-            span = min(span, 1.0 + source.interval / 2.0)
-            if sightings(source, x, y, _THINNEST + gap / 2.0, source.stamp - span) < 2:
+            scans = max(3.0 * gap / _THINNEST - 2.0, 1.0) + 0.5
+            window = min(scans * source.interval, MEMORY + source.interval / 2.0)
+            # In a first scan there is nothing to compare with, so everything counts.
+            least = 2 if source.interval == math.inf else width
+            seen = sightings(source, x, y, _THINNEST + _NOISE + gap / 2.0, window, 2, least)
+            if seen < 2:
                 continue
-            until = source.stamp + span - source.interval
+            until = source.stamp + (MEMORY if seen > 2 else 0.0)
         points[index, 0], points[index, 1], points[index, 2] = x, y, gap
         points[index, 3], points[index, 4] = beams[TOP, beam], until
         index += 1

@@ -28,7 +28,7 @@ class ScanReader(SourceReader):
 
     def read(self, now: float, message: Any, mount: Floats) -> bool:
         scan: Scan = message
-        ranges = np.require(scan.ranges, np.float32, "CWA")
+        ranges = np.require(scan.ranges, np.float32, ("C", "W", "A"))
         count = len(ranges)
         if count == 0 and self._sensors[0]["invalid_is_free"] and self._geometry:
             count = int(self._geometry[0])

@@ -1,5 +1,6 @@
 """All that the filter senses, and how fresh and sound each input is."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,9 @@ class Senses:
         if not is_plausible(*odometry.velocity):
             health.problem = _ABSURD
         elif not health.is_frozen(now, odometry.pose, max(map(abs, odometry.velocity)) > _AT_REST):
+            if health.timeout < odometry.stamp - health.stamp < math.inf:
+                for reader in self.readers.values():
+                    reader.health.problem = "the last data was placed without odometry"
             self.motion.braking = self.robot.braking_at(self.motion.latest)
             self.motion.on_wheels(odometry)
             health.accept(now, odometry.stamp)
