@@ -5,6 +5,7 @@ import sys
 import typer
 
 from ocular_safety.cli import bench, check, demo, rebuild_bundle, replay, reproduce_stopping, up
+from ocular_safety.cli.import_files import import_files
 from ocular_safety.errors import InputError
 
 _ROS = "ROS 2 and this package's messages are needed: see docs/install.md"
@@ -38,6 +39,7 @@ for command in (
     rebuild_bundle.rebuild_bundle,
 ):
     app.command()(command)
+app.command("import")(import_files)
 for experiment in (reproduce_stopping.wall, reproduce_stopping.stops):
     reproduce.command()(experiment)
 app.add_typer(reproduce, name="reproduce")

@@ -5,9 +5,9 @@ import math
 from typing import Any
 
 import numpy as np
-import yaml
 
 from ocular_safety.arrays import Floats
+from ocular_safety.parameters.yaml_files import parse_yaml
 
 MAX_VERTICES = 64
 MAX_EXTENT = 20.0  # m
@@ -15,14 +15,23 @@ _CIRCLE_CORNERS = 36
 _FORM = f'3 to {MAX_VERTICES} corners in metres, as "[[x, y], [x, y], ...]"'
 
 
-def parse_footprint(value: Any) -> tuple[tuple[float, float], ...]:
-    """The corners, counter-clockwise, from Nav2's string or from a list."""
+def read_corners(value: Any) -> list[list[float]]:
+    """Pairs from Nav2's string, from a list, or from Humble's flat x, y, x, y."""
     try:
-        corners = np.array(yaml.safe_load(value) if isinstance(value, str) else value, dtype=float)
-    except (yaml.YAMLError, TypeError, ValueError):
+        listed = parse_yaml(value, "") if isinstance(value, str) else value
+        numbers = np.array(listed, dtype=float)
+    except (OverflowError, TypeError, ValueError):
         raise ValueError(f"needs {_FORM}") from None
-    if corners.ndim != 2 or corners.shape[1] != 2:
+    if numbers.ndim == 1 and len(numbers) % 2 == 0:
+        numbers = numbers.reshape(-1, 2)
+    if numbers.ndim != 2 or numbers.shape[1] != 2:
         raise ValueError(f"needs {_FORM}")
+    return [[x, y] for x, y in numbers.tolist()]
+
+
+def parse_footprint(value: Any) -> tuple[tuple[float, float], ...]:
+    """The corners of a simple polygon, counter-clockwise."""
+    corners = np.reshape(read_corners(value), (-1, 2))
     if not (np.abs(corners) <= MAX_EXTENT).all():
         raise ValueError(f"needs corners within {MAX_EXTENT:g} m of the base frame")
     corners = corners[(corners != np.roll(corners, 1, axis=0)).any(axis=1)]

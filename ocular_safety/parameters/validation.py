@@ -13,8 +13,11 @@ from ocular_safety.parameters.catalogue import LISTS, catalogue, needs
 from ocular_safety.parameters.footprint import circle_corners
 from ocular_safety.parameters.schema import Parameters
 
+_MOST_NAMED = 8
+
 
 def validate(values: Mapping[str, Any]) -> Parameters:
+    refuse_unknown(values)
     names = _listed_names(values)
     fields, values = catalogue(names), _with_circle(values)
     tree: dict[str, Any] = {"robot": {}, "camera": {}}
@@ -22,8 +25,6 @@ def validate(values: Mapping[str, Any]) -> Parameters:
     for key, listed in LISTS.items():
         tree[listed.field] = {name: {} for name in names[key]}
         groups |= tree[listed.field]
-    if unknown := [name for name in values if name not in fields and name not in LISTS]:
-        raise InputError("; ".join(_unknown(name, fields) for name in unknown))
     for name in values.keys() & fields.keys():
         group, _, key = name.rpartition(".")
         groups[group][key] = values[name]
@@ -32,6 +33,14 @@ def validate(values: Mapping[str, Any]) -> Parameters:
     except ValidationError as error:
         problems = [_explain(details, fields, values) for details in error.errors()]
         raise InputError("; ".join(dict.fromkeys(problems))) from None
+
+
+def refuse_unknown(values: Mapping[str, Any]) -> None:
+    fields = catalogue(_listed_names(values))
+    if unknown := [name for name in values if name not in fields and name not in LISTS]:
+        problems = [_unknown(name, fields) for name in unknown[:_MOST_NAMED]]
+        more = f"; and {len(unknown) - _MOST_NAMED} more" if unknown[_MOST_NAMED:] else ""
+        raise InputError("; ".join(problems) + more)
 
 
 def _listed_names(values: Mapping[str, Any]) -> dict[str, list[str]]:
