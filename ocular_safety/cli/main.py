@@ -5,6 +5,7 @@ import sys
 import typer
 
 from ocular_safety.cli import bench, check, demo, rebuild_bundle, replay, reproduce_stopping, up
+from ocular_safety.cli.doctor import doctor
 from ocular_safety.cli.import_files import import_files
 from ocular_safety.errors import InputError
 
@@ -40,6 +41,7 @@ for command in (
 ):
     app.command()(command)
 app.command("import")(import_files)
+app.command()(doctor)
 for experiment in (reproduce_stopping.wall, reproduce_stopping.stops):
     reproduce.command()(experiment)
 app.add_typer(reproduce, name="reproduce")

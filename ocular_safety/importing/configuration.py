@@ -87,7 +87,7 @@ class Configuration:
         for key in manager.matching(r"[^.]+\.type"):
             plugin = manager.text(key)
             for pattern, kind in _BASE_KINDS.items():
-                if plugin and re.search(pattern, plugin.value, re.I):
+                if plugin and re.search(pattern, plugin.value, re.IGNORECASE):
                     bases[key.removesuffix(".type")] = Found(kind, plugin.origin)
         for node in self.having("left_wheel_names"):
             origin = node.written["left_wheel_names"][-1].origin

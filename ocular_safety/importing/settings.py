@@ -11,7 +11,7 @@ from ocular_safety.errors import InputError
 T = TypeVar("T")
 
 _PLACEHOLDER = re.compile(
-    r"\$[({]|\{\{|<\w+>|^@\w+@$|^((substitute|replace|change)_?me|todo)$", re.I
+    r"\$[({]|\{\{|<\w+>|^@\w+@$|^((substitute|replace|change)_?me|todo)$", re.IGNORECASE
 )
 _FLAGS = {
     **dict.fromkeys(["true", "yes", "on", "y"], True),

@@ -32,8 +32,10 @@ def import_wiring(files: Configuration, draft: Draft) -> None:
         last = files.smoother.name if files.smoother else "your controller"
         draft.wiring += [
             f"Have {last} publish on {source}, and the base listen on {sink}.",
-            f"Remap all else that publishes on {sink} to {source}. Nav2's own bringup has "
-            "docking_server there, and on Humble behavior_server. A mux goes before the filter.",
+            (
+                f"Remap all else that publishes on {sink} to {source}. Nav2's own bringup has "
+                "docking_server there, and on Humble behavior_server. A mux goes before the filter."
+            ),
         ]
     within = f" --namespace {files.namespace}" if files.namespace else ""
     draft.wiring += [
@@ -64,8 +66,10 @@ def _after_mux(files: Configuration, draft: Draft) -> tuple[str, str]:
     if origin := inputs.get(str(sink).lstrip("/")):
         raise InputError(f"cmd_vel_out_topic needs to be the base's topic, but {sink} is {origin}")
     draft.wiring += [
-        f"Have {mux.name} publish on {source}: its launch file now remaps {_MUX_OUTPUT} to the "
-        "base. Its inputs and locks stay as they are, and all of them then pass the filter.",
+        (
+            f"Have {mux.name} publish on {source}: its launch file now remaps {_MUX_OUTPUT} to the "
+            "base. Its inputs and locks stay as they are, and all of them then pass the filter."
+        ),
         f"The topic that it was remapped to is the one for cmd_vel_out_topic, now {sink}.",
     ]
     return source, sink

@@ -1,0 +1,24 @@
+"""Names what is wrong with a live graph."""
+
+from ocular_safety.parameters.schema import Parameters
+from ocular_safety.ros.doctor_bypasses import check_bypasses
+from ocular_safety.ros.doctor_finding import Finding
+from ocular_safety.ros.doctor_survey import Survey
+from ocular_safety.ros.doctor_timing import check_timing
+from ocular_safety.ros.doctor_topics import check_frames, check_inputs, check_output
+from ocular_safety.stack.ports import STATUS
+
+_CHECKS = check_bypasses, check_inputs, check_output, check_frames, check_timing
+
+
+def diagnose(parameters: Parameters, survey: Survey) -> list[Finding]:
+    if not survey.publishers and not survey.subscribers:
+        remedy = "Start the robot, and use its ROS_DOMAIN_ID and RMW_IMPLEMENTATION here."
+        return [Finding("missing", "", "No other node can be seen.", remedy)]
+    findings = [finding for check in _CHECKS for finding in check(parameters, survey)]
+    # The filter also judges what is inside the messages.
+    if not findings and survey.status and survey.status.mode == "fault":
+        problem = f"The filter holds the robot: {survey.status.mode_cause}"
+        remedy = "Mend that input, and see that the filter runs with this parameter file."
+        findings.append(Finding("fault", survey.resolve(STATUS.topic), problem, remedy))
+    return list(dict.fromkeys(findings))

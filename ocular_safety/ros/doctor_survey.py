@@ -1,0 +1,159 @@
+"""Listens to a live graph for a moment, and writes down what is there."""
+
+import contextlib
+import functools
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import rclpy
+from rclpy.exceptions import InvalidNamespaceException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from ocular_safety.conversions.common import read_stamp, read_time
+from ocular_safety.conversions.motion import read_transforms
+from ocular_safety.errors import InputError
+from ocular_safety.parameters.schema import Parameters
+from ocular_safety.ros.host import _quality, message_class
+from ocular_safety.sensing.frames import Frames
+from ocular_safety.stack.component import Port
+from ocular_safety.stack.ports import CLOCK, ODOMETRY, STATUS, Ports
+
+ENOUGH_MESSAGES = 3
+_NAME = "safety_doctor"
+_PATIENCE = 2.0  # times as long, for a sensor that has sent too little to judge
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    node: str  # with its namespace
+    topic: str
+    message: str
+    quality: Any
+
+
+@dataclass(frozen=True)
+class Arrival:
+    time: float | None  # on the filter's clock, if that runs
+    stamp: float
+    frame: str
+
+
+@dataclass
+class Survey:
+    namespace: str
+    frames: Frames
+    seconds: float = 0.0
+    publishers: list[Endpoint] = field(default_factory=list)
+    subscribers: list[Endpoint] = field(default_factory=list)
+    arrivals: dict[str, list[Arrival]] = field(default_factory=lambda: defaultdict(list))
+    sim_times: list[float] = field(default_factory=list)
+    status: Any = None  # the filter's latest
+
+    def resolve(self, name: str) -> str:
+        return name if name.startswith("/") else f"{self.namespace.rstrip('/')}/{name}"
+
+    def publishers_on(self, topic: str) -> list[Endpoint]:
+        return [each for each in self.publishers if each.topic == self.resolve(topic)]
+
+    def subscribers_on(self, topic: str) -> list[Endpoint]:
+        return [each for each in self.subscribers if each.topic == self.resolve(topic)]
+
+
+def input_ports(parameters: Parameters) -> list[Port]:
+    """Every topic that the parameters have the stack listen to."""
+    ports: list[Port] = []
+    for value in vars(Ports(parameters)).values():
+        ports += value.values() if isinstance(value, dict) else [value]
+    sent = "", parameters.cmd_vel_out_topic, parameters.state_topic
+    return [port for port in dict.fromkeys(ports) if port.topic not in sent]
+
+
+def is_stream(port: Port) -> bool:
+    """Sensors send all the time; commands and switches may rightly be quiet."""
+    return port.message.startswith("sensor_msgs/") or port.message == ODOMETRY
+
+
+def take_survey(parameters: Parameters, namespace: str, seconds: float) -> Survey:
+    with _own_node(namespace) as node:
+        survey = Survey(node.get_namespace(), Frames(parameters.base_frame_id))
+        ports = input_ports(parameters)
+        for port in (*ports, CLOCK, STATUS):
+            hear = functools.partial(_hear, survey, port, parameters.use_sim_time)
+            quality = _quality(port, False)
+            node.create_subscription(message_class(port.message), port.topic, hear, quality)
+        executor, start = SingleThreadedExecutor(context=node.context), time.monotonic()
+        executor.add_node(node)
+        for end in (start + seconds, start + seconds * _PATIENCE):
+            while time.monotonic() < end:
+                executor.spin_once(timeout_sec=0.05)
+            _map_graph(node, survey)
+            if _has_heard_enough(survey, ports):
+                break
+        survey.seconds = time.monotonic() - start
+        return survey
+
+
+@contextlib.contextmanager
+def _own_node(namespace: str) -> Iterator[Node]:
+    context = rclpy.Context()
+    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        yield Node(
+            f"{_NAME}_{os.getpid()}",
+            namespace=f"/{namespace.strip('/')}",
+            context=context,
+            # rclpy announces every node's parameters, and has no switch for that.
+            cli_args=["--ros-args", "-r", "/parameter_events:=~/_unheard"],
+            enable_rosout=False,
+            start_parameter_services=False,
+        )
+    except InvalidNamespaceException:
+        raise InputError(f"--namespace needs letters, digits, _ and /, not {namespace!r}") from None
+    finally:
+        rclpy.shutdown(context=context)
+
+
+def _hear(survey: Survey, port: Port, use_sim_time: bool, message: Any) -> None:
+    if port == CLOCK:
+        survey.sim_times.append(read_time(message.clock))
+    elif port == STATUS:
+        survey.status = message
+    elif hasattr(message, "transforms"):
+        survey.frames.update(read_transforms(message))
+    else:
+        now = next(reversed(survey.sim_times), None) if use_sim_time else time.time()
+        header = getattr(message, "header", None)
+        frame = getattr(message, "child_frame_id", header.frame_id if header else "")
+        arrival = Arrival(now, read_stamp(header) if header else 0.0, frame)
+        survey.arrivals[port.topic].append(arrival)
+
+
+def _map_graph(node: Node, survey: Survey) -> None:
+    def endpoints(find: Any) -> list[Endpoint]:
+        return [
+            Endpoint(
+                f"{info.node_namespace.rstrip('/')}/{info.node_name}",
+                topic,
+                info.topic_type,
+                info.qos_profile,
+            )
+            for topic, _ in node.get_topic_names_and_types()
+            for info in find(topic)
+            if not info.node_name.startswith(_NAME)
+        ]
+
+    survey.publishers = endpoints(node.get_publishers_info_by_topic)
+    survey.subscribers = endpoints(node.get_subscriptions_info_by_topic)
+
+
+def _has_heard_enough(survey: Survey, ports: list[Port]) -> bool:
+    """Discovery learns of an endpoint before it learns the name of its node."""
+    is_named = all("_UNKNOWN_" not in each.node for each in survey.publishers + survey.subscribers)
+    streams = filter(is_stream, ports)
+    return is_named and all(len(survey.arrivals[each.topic]) >= ENOUGH_MESSAGES for each in streams)
