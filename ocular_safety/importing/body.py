@@ -12,10 +12,9 @@ _OUTLINE_KEYS = "footprint", "robot_radius"
 
 
 def import_kind(files: Configuration, draft: Draft) -> None:
-    signs = [sign for sign in _signs_of_kind(files) if sign]
-    kind = draft.require(
-        "robot.kind", next(iter(signs), None), "KIND", "differential, omni or ackermann"
-    )
+    signs = list(filter(None, _signs_of_kind(files)))
+    surest = signs[0] if signs else None
+    kind = draft.require("robot.kind", surest, "KIND", "differential, omni or ackermann")
     for sign in signs:
         # AMCL has no model for Ackermann steering.
         if sign.value != kind and (kind, sign.value) != ("ackermann", "differential"):
@@ -36,11 +35,14 @@ def import_outline(files: Configuration, draft: Draft) -> None:
     if given := [name for name in ("robot.footprint", "robot_radius") if name in draft.given]:
         draft.put(given[0], None)
     else:
-        name, found = _outline(costmap) or ("robot.footprint", None)
+        name, found = _outline(costmap) or ("", None)
         meaning = "or --set robot_radius=METRES"
-        rivals = [each for key in _OUTLINE_KEYS for each in costmap.overridden(key)]
+        rivals: list[Found[Any]] = [
+            each for key in _OUTLINE_KEYS for each in costmap.overridden(key)
+        ]
         if found and rivals:  # most likely the files of two robots
-            found, meaning = None, f"{found.origin} and {rivals[0].origin} differ; {meaning}"
+            meaning = f"{found.origin} and {rivals[0].origin} differ; {meaning}"
+            found = None
         draft.require(name if found else "robot.footprint", found, "[[X, Y], ...]", meaning)
     padding = costmap.number("footprint_padding")
     if padding and padding.value > default_of("margin"):

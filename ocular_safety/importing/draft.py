@@ -47,7 +47,7 @@ class Draft:
             self.warnings.append(text)
 
     def leave(self, what: str, why: str) -> None:
-        self.not_carried.append(f"{what}: {why}.")
+        self.not_carried.append(f"{what}: {why}")
 
     def group_name(self, wanted: str) -> str:
         """`wanted`, altered if a parameter or another group has that name."""

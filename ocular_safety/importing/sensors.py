@@ -73,8 +73,7 @@ def _import_details(monitor: Settings, key: str, name: str, draft: Draft) -> Non
         blind = f"for {timeout.value:g} s" if timeout.value else "for ever"
         draft.leave(
             timeout.origin,
-            f"it lets the robot drive blind {blind}. "
-            f"The timeout of {name} follows its rate, up to {longest:g} s",
+            f"it lets the robot drive blind {blind}, so the timeout of {name} follows its rate",
         )
 
 
@@ -84,7 +83,7 @@ def _import_costmap_details(costmap: Settings, key: str, name: str, draft: Draft
     if draft.values[f"{name}.type"].value == "pointcloud":
         lowest = costmap.number(f"{key}.min_obstacle_height")
         # Any lower, and the floor would be an obstacle.
-        if lowest and lowest.value > SourceParameters().min_height:
+        if lowest and lowest.value > SourceParameters.model_fields["min_height"].default:
             draft.put(f"{name}.min_height", lowest)
         draft.put(f"{name}.max_height", costmap.number(f"{key}.max_obstacle_height"))
         draft.warn(f"The heights of {name} were above the ground, and now are in the base frame.")

@@ -86,8 +86,8 @@ class Settings:
             raise InputError(f"{last.origin} needs {needs}, not {last.value!r:.80}") from None
         for other in self.overridden(key):
             self.warn(
-                f"{last.origin} is {last.value!r:.60} and overrides {other.value!r:.60} "
-                f"from {other.origin}, since it comes later."
+                f"{last.origin} is {last.value!r:.60}, which overrides the earlier "
+                f"{other.value!r:.60} {other.origin.removeprefix(f'{self.name}.{key} ')}."
             )
         return Found(value, last.origin)
 

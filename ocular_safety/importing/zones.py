@@ -37,7 +37,7 @@ def list_leftovers(monitor: Settings, draft: Draft) -> None:
 def _why_not(monitor: Settings, key: str) -> str:
     shape, action = monitor.text(f"{key}.type"), monitor.text(f"{key}.action_type")
     if not shape or not action:
-        return "it has no type, or no action_type"
+        return "no file gives its type and action_type"
     if action.value == "approach" or shape.value == "velocity_polygon":
         return _ENVELOPE
     if action.value == "none":

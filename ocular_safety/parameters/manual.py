@@ -19,8 +19,9 @@ All nodes read one ROS 2 parameter file, from its `/**` and `safety_filter` sect
 `config/robot.yaml` is the smallest, [`import`](nav2.md) makes one from Nav2's files, and
 `ocular-safety check FILE` validates one. A misspelt name, or one that is set twice, is refused.
 
-A polygon is `"[[x, y], [x, y], ...]"`, with 3 to {MAX_VERTICES} corners within {MAX_EXTENT:g} m of \
+A polygon is `"[[x, y], ...]"`, with 3 to {MAX_VERTICES} corners within {MAX_EXTENT:g} m of
 the base frame.
+
 A file may hold {MAX_FILE_BYTES:,} bytes and {MAX_VALUES:,} values, {MAX_DEPTH} levels deep.
 """
 

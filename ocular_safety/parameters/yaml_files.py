@@ -23,7 +23,7 @@ class _Loader(yaml.SafeLoader):
         self._values = self._depth = 0
         self._sizes: dict[int, int] = {}
 
-    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> Any:
         """Counts an alias as all that it stands for, since a few of them can stand for billions."""
         mark, before = self.get_mark(), self._values
         is_alias = self.check_event(yaml.AliasEvent)

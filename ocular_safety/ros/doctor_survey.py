@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import rclpy
+from rclpy.duration import Duration
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
@@ -26,6 +27,8 @@ from ocular_safety.stack.ports import CLOCK, ODOMETRY, STATUS, Ports
 
 ENOUGH_MESSAGES = 3
 _NAME = "safety_doctor"
+_DISCOVERY = 7.0  # s; Fast DDS repeats a lost announcement every 3 s
+_FOREVER = 10**18  # ns
 _PATIENCE = 2.0  # times as long, for a sensor that has sent too little to judge
 
 
@@ -87,6 +90,7 @@ def take_survey(parameters: Parameters, namespace: str, seconds: float) -> Surve
             hear = functools.partial(_hear, survey, port, parameters.use_sim_time)
             quality = _quality(port, False)
             node.create_subscription(message_class(port.message), port.topic, hear, quality)
+        _await_discovery(node)
         executor, start = SingleThreadedExecutor(context=node.context), time.monotonic()
         executor.add_node(node)
         for end in (start + seconds, start + seconds * _PATIENCE):
@@ -96,6 +100,7 @@ def take_survey(parameters: Parameters, namespace: str, seconds: float) -> Surve
             if _has_heard_enough(survey, ports):
                 break
         survey.seconds = time.monotonic() - start
+        executor.shutdown()
         return survey
 
 
@@ -104,7 +109,7 @@ def _own_node(namespace: str) -> Iterator[Node]:
     context = rclpy.Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
     try:
-        yield Node(
+        node = Node(
             f"{_NAME}_{os.getpid()}",
             namespace=f"/{namespace.strip('/')}",
             context=context,
@@ -113,10 +118,20 @@ def _own_node(namespace: str) -> Iterator[Node]:
             enable_rosout=False,
             start_parameter_services=False,
         )
+        try:
+            yield node
+        finally:
+            node.destroy_node()
     except InvalidNamespaceException:
         raise InputError(f"--namespace needs letters, digits, _ and /, not {namespace!r}") from None
     finally:
         rclpy.shutdown(context=context)
+
+
+def _await_discovery(node: Node) -> None:
+    end = time.monotonic() + _DISCOVERY
+    while len(node.get_node_names()) < 2 and time.monotonic() < end:
+        time.sleep(0.05)
 
 
 def _hear(survey: Survey, port: Port, use_sim_time: bool, message: Any) -> None:
@@ -141,7 +156,7 @@ def _map_graph(node: Node, survey: Survey) -> None:
                 f"{info.node_namespace.rstrip('/')}/{info.node_name}",
                 topic,
                 info.topic_type,
-                info.qos_profile,
+                _comparable(info.qos_profile),
             )
             for topic, _ in node.get_topic_names_and_types()
             for info in find(topic)
@@ -150,6 +165,14 @@ def _map_graph(node: Node, survey: Survey) -> None:
 
     survey.publishers = endpoints(node.get_publishers_info_by_topic)
     survey.subscribers = endpoints(node.get_subscriptions_info_by_topic)
+
+
+def _comparable(quality: Any) -> Any:
+    """Discovery reports "no limit" as a huge duration, which rclpy would compare as a demand."""
+    for name in ("deadline", "liveliness_lease_duration"):
+        if getattr(quality, name).nanoseconds > _FOREVER:
+            setattr(quality, name, Duration())
+    return quality
 
 
 def _has_heard_enough(survey: Survey, ports: list[Port]) -> bool:
