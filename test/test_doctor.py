@@ -210,10 +210,11 @@ def test_on_simulated_time_only_the_filters_own_fault_is_left(graph):
     assert_found(found, {("fault", "safety_filter/status"): "every beam is invalid"})
 
 
-def test_an_output_that_drives_no_base_is_named(graph):
+def test_an_output_that_drives_no_base_is_named_except_in_shadow_mode(graph):
     graph.add_robot()
     found = graph.findings(cmd_vel_out_topic="elsewhere")
     assert_found(found, {("missing", "elsewhere"): f"there is /{graph.namespace}/cmd_vel"})
+    assert graph.findings(cmd_vel_out_topic="elsewhere", shadow=True) == {}
 
 
 def test_a_bad_namespace_is_refused():

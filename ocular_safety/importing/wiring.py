@@ -37,6 +37,8 @@ def import_wiring(files: Configuration, draft: Draft) -> None:
                 "docking_server there, and on Humble behavior_server. A mux goes before the filter."
             ),
         ]
+    if draft.given.get("shadow") is True:
+        draft.warn("Shadow mode protects nothing: keep today's safeguards, and rewire only later.")
     within = f" --namespace {files.namespace}" if files.namespace else ""
     draft.wiring += [
         f"Start the filter: ocular-safety up --params FILE{within}",

@@ -63,7 +63,7 @@ def _listed_names(values: Mapping[str, Any]) -> dict[str, list[str]]:
 def _with_circle(values: Mapping[str, Any]) -> Mapping[str, Any]:
     try:
         radius = float(values.get("robot_radius", 0.0))
-    except (TypeError, ValueError):
+    except (OverflowError, TypeError, ValueError):
         return values  # the schema names the fault
     if not radius > 0.0:
         return values
@@ -95,6 +95,8 @@ def _explain(
         return f"{name}.{reason}" if is_listed else reason
     if name not in values:
         return f"{name} is missing: it needs {needs(fields[name])}"
+    if values[name] is None:
+        return f"{name} is empty: it needs {needs(fields[name])}"
     if error["type"] != "value_error" or reason == "needs a number":
         reason = f"needs {needs(fields[name])}"
     return f"{name} {reason}, not {values[name]!r:.80}"

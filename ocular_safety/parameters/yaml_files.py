@@ -38,6 +38,13 @@ class _Loader(yaml.SafeLoader):
             raise _problem(f"is over the limit of {MAX_VALUES:,} values", mark)
         return node
 
+    def scan_plain(self) -> Any:
+        """Text pasted from a web page has spaces that YAML would take into a name."""
+        token = super().scan_plain()  # type: ignore[no-untyped-call]
+        if re.search(r"(^|:)\xa0|\xa0$", token.value):
+            raise _problem("has a no-break space: use an ordinary one", token.start_mark)
+        return token
+
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
         if isinstance(node, yaml.ScalarNode) and _NOT_A_NUMBER.fullmatch(node.value):
             return node.value
@@ -94,6 +101,8 @@ def _explained(origin: str) -> Iterator[None]:
         problem = error.problem or ""
         if "'\\t'" in problem:
             problem = "YAML allows no tab here: use spaces"
+        elif "'`'" in problem:
+            problem = "remove the ``` around the text"
         elif "single document" in (error.context or ""):
             problem = "a second document starts here: remove the ---"
         raise InputError(f"{origin}: {line}{problem}") from None

@@ -8,14 +8,16 @@ from ocular_safety.ros.doctor_timing import check_timing
 from ocular_safety.ros.doctor_topics import check_frames, check_inputs, check_output
 from ocular_safety.stack.ports import STATUS
 
-_CHECKS = check_bypasses, check_inputs, check_output, check_frames, check_timing
-
 
 def diagnose(parameters: Parameters, survey: Survey) -> list[Finding]:
     if not survey.publishers and not survey.subscribers:
         remedy = "Start the robot, and use its ROS_DOMAIN_ID and RMW_IMPLEMENTATION here."
         return [Finding("missing", "", "No other node can be seen.", remedy)]
-    findings = [finding for check in _CHECKS for finding in check(parameters, survey)]
+    checks = [check_inputs, check_frames, check_timing]
+    # In shadow mode the filter may run beside the robot's chain of commands, and drive nothing.
+    if not parameters.shadow or survey.subscribers_on(parameters.cmd_vel_out_topic):
+        checks = [check_bypasses, check_output, *checks]
+    findings = [finding for check in checks for finding in check(parameters, survey)]
     # The filter also judges what is inside the messages.
     if not findings and survey.status and survey.status.mode == "fault":
         problem = f"The filter holds the robot: {survey.status.mode_cause}"
