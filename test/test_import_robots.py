@@ -59,7 +59,7 @@ def test_a_real_robot_imports_and_passes_check(
 
 def test_the_husky_runs_in_a_namespace_with_its_own_topics(data, tmp_path):
     file, speeds = imported(data, "clearpath_husky/*", tmp_path), []
-    with Peer() as husky, running("up", "--params", file, "--namespace", husky.namespace):
+    with Peer() as husky, running("up", "--params", file, "--namespace", husky.namespace) as up:
         node, command, odometry = husky.node, Twist(), Odometry(child_frame_id="base_link")
         scan = LaserScan(angle_min=-3.14, angle_increment=0.01745, range_min=0.1, range_max=20.0)
         scan.header.frame_id, scan.ranges, command.linear.x = "base_link", [8.0] * 360, 0.25
@@ -82,7 +82,8 @@ def test_the_husky_runs_in_a_namespace_with_its_own_topics(data, tmp_path):
                 publisher.publish(message)
 
         node.create_timer(0.05, send)
-        husky.wait_for(lambda: speeds[-3:] == [0.25] * 3, 150.0)
+        husky.wait_for(lambda: speeds[-3:] == [0.25] * 3 or up.poll() is not None, 150.0)
+        assert up.poll() is None
         parameters = load_parameters(file)
         with ThreadPoolExecutor(1) as pool:
             survey = pool.submit(take_survey, parameters, husky.namespace, 1.0)

@@ -40,7 +40,7 @@ class _Loader(yaml.SafeLoader):
 
     def scan_plain(self) -> Any:
         """Text pasted from a web page has spaces that YAML would take into a name."""
-        token = super().scan_plain()  # type: ignore[no-untyped-call]
+        token = super().scan_plain()
         if re.search(r"(^|:)\xa0|\xa0$", token.value):
             raise _problem("has a no-break space: use an ordinary one", token.start_mark)
         return token
