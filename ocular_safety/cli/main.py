@@ -16,6 +16,8 @@ from ocular_safety.cli import (
     reproduce_stopping,
     up,
 )
+from ocular_safety.cli.doctor import doctor
+from ocular_safety.cli.import_files import import_files
 from ocular_safety.errors import InputError
 
 _ROS = "ROS 2 and this package's messages are needed: see docs/install.md"
@@ -55,6 +57,8 @@ for experiment in (reproduce_stopping.wall, reproduce_stopping.stops, reproduce_
     reproduce.command()(experiment)
 reproduce.command()(reproduce_ocular.ocular)
 app.add_typer(reproduce, name="reproduce")
+app.command("import")(import_files)
+app.command()(doctor)
 
 
 def main() -> None:
