@@ -36,7 +36,7 @@ class Camera:
         """[channel][x][y]: channel 0 is any label but a calibrated floor's, which follow."""
         if self.info is None:
             raise InputError("no CameraInfo has arrived on camera.info_topic")
-        mount = self._frames.mount(image.frame)
+        mount = self._frames.mount(image.frame, image.stamp)
         if mount is None:
             raise InputError(f"TF does not connect frame '{image.frame}' to '{self._frames.base}'")
         lens = None if depth is None else self._frames.mount(depth.frame)

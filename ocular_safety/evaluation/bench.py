@@ -21,7 +21,7 @@ from ocular_safety.robots.planar.poses import advance
 POINTS, SCANS = "step", "scan_step"
 _PERIOD = 0.05  # s
 _STEPS = 200
-_CONSTRAINED = "correct", "brake"
+_CONSTRAINED = "correct", "brake", "stop"
 _FLOORS = 3
 
 

@@ -7,7 +7,7 @@ from scipy import sparse
 from ocular_safety.arrays import Floats
 from ocular_safety.robots.kind import Linearisation
 
-MAX_ITERATIONS = 400
+MAX_ITERATIONS = 200
 _SOLVED = int(osqp.SolverStatus.OSQP_SOLVED)
 
 
@@ -25,11 +25,11 @@ class CorrectionSolver:
             u=np.ones(rows + variables),
             verbose=False,
             scaling=0,  # the rows come with unit length
-            rho=1.0,
+            rho=3.0,
             rho_is_vec=False,
             adaptive_rho=False,  # it adapts by the clock, which makes runs differ
             warm_starting=False,  # so that an answer depends on its own problem alone
-            eps_abs=2e-5,
+            eps_abs=1e-4,
             eps_rel=1e-4,
             check_dualgap=False,
             check_termination=5,

@@ -51,6 +51,8 @@ class Frames:
             if history is None or abs(transform.stamp - history[-1].stamp) > _STALE:
                 history = self._histories[child] = deque(maxlen=_HISTORY)
                 self._fixed_mounts.clear()
+            if history and transform.stamp == history[-1].stamp:
+                history.pop()
             if not history or transform.stamp > history[-1].stamp:
                 history.append(transform)
                 self._links[child] = transform
