@@ -12,9 +12,12 @@ from ocular_safety.cli import (
     plan,
     rebuild_bundle,
     replay,
+    reproduce_ocular,
     reproduce_stopping,
     up,
 )
+from ocular_safety.cli.doctor import doctor
+from ocular_safety.cli.import_files import import_files
 from ocular_safety.errors import InputError
 
 _ROS = "ROS 2 and this package's messages are needed: see docs/install.md"
@@ -52,7 +55,10 @@ for command in (
     app.command()(command)
 for experiment in (reproduce_stopping.wall, reproduce_stopping.stops, reproduce_stopping.faults):
     reproduce.command()(experiment)
+reproduce.command()(reproduce_ocular.ocular)
 app.add_typer(reproduce, name="reproduce")
+app.command("import")(import_files)
+app.command()(doctor)
 
 
 def main() -> None:
