@@ -8,7 +8,7 @@ from rclpy.parameter import Parameter
 
 from ocular_safety.parameters.zones import ZoneParameters
 from ocular_safety.records.decisions import Decision, FilterStatus
-from ocular_safety.ros.host import optional_class, quality
+from ocular_safety.ros.host import optional_class, port_quality
 from ocular_safety.stack.component import Port
 from ocular_safety.stack.managed_filter import ManagedFilter
 
@@ -42,7 +42,7 @@ def publish_state(node: Node, managed: ManagedFilter) -> list[Port]:
     if kind is None:
         node.get_logger().warning(f"state_topic stays silent: {_STATE} is not installed")
         return []
-    publisher, told = node.create_publisher(kind, port.topic, quality(port, True)), None
+    publisher, told = node.create_publisher(kind, port.topic, port_quality(port, True)), None
 
     def on_status(status: FilterStatus) -> None:
         nonlocal told

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.ros.doctor_finding import Finding, node_list
 from ocular_safety.ros.doctor_survey import Endpoint, Survey
+from ocular_safety.stack.nodes import WATCHDOG
 from ocular_safety.stack.ports import COMMAND_TYPES
 
-_WATCHDOG = "safety_watchdog"
 # These listen to anything, and drive nothing.
 _ONLOOKERS = re.compile(r"rosbag2|recorder|_ros2cli|rviz|rqt|foxglove|rosbridge|plotjuggler")
 
@@ -18,7 +18,7 @@ def check_bypasses(parameters: Parameters, survey: Survey) -> Iterator[Finding]:
         survey.resolve, (parameters.cmd_vel_in_topic, parameters.cmd_vel_out_topic)
     )
     filter_node = survey.resolve(parameters.node_name)
-    own = filter_node, survey.resolve(_WATCHDOG)
+    own = filter_node, survey.resolve(WATCHDOG)
     on_output = survey.publishers_on(output)
     for node in sorted({each.node for each in on_output}.difference(own)):
         problem = f"{node} publishes on {output}, past the filter."

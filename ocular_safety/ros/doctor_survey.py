@@ -20,7 +20,7 @@ from ocular_safety.conversions.common import read_stamp, read_time
 from ocular_safety.conversions.motion import read_transforms
 from ocular_safety.errors import InputError
 from ocular_safety.parameters.schema import Parameters
-from ocular_safety.ros.host import _quality, message_class
+from ocular_safety.ros.host import message_class, port_quality
 from ocular_safety.sensing.frames import Frames
 from ocular_safety.stack.component import Port
 from ocular_safety.stack.ports import CLOCK, ODOMETRY, STATUS, Ports
@@ -88,7 +88,7 @@ def take_survey(parameters: Parameters, namespace: str, seconds: float) -> Surve
         ports = input_ports(parameters)
         for port in (*ports, CLOCK, STATUS):
             hear = functools.partial(_hear, survey, port, parameters.use_sim_time)
-            quality = _quality(port, False)
+            quality = port_quality(port, False)
             node.create_subscription(message_class(port.message), port.topic, hear, quality)
         _await_discovery(node)
         executor, start = SingleThreadedExecutor(context=node.context), time.monotonic()

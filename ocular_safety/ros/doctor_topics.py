@@ -7,7 +7,7 @@ from rclpy.qos import QoSCompatibility, qos_check_compatible
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.ros.doctor_finding import Finding, node_list
 from ocular_safety.ros.doctor_survey import Endpoint, Survey, input_ports, is_stream
-from ocular_safety.ros.host import _quality
+from ocular_safety.ros.host import port_quality
 from ocular_safety.stack.component import Port
 from ocular_safety.stack.ports import COMMAND_TYPES, Ports
 
@@ -68,7 +68,7 @@ def check_frames(parameters: Parameters, survey: Survey) -> Iterator[Finding]:
 
 
 def _mismatches(port: Port, peers: list[Endpoint], is_output: bool) -> Iterator[Finding]:
-    ours, verb = _quality(port, is_output), "expects" if is_output else "publishes"
+    ours, verb = port_quality(port, is_output), "expects" if is_output else "publishes"
     for peer in peers:
         pair = (ours, peer.quality) if is_output else (peer.quality, ours)
         verdict, reason = qos_check_compatible(*pair)

@@ -36,7 +36,7 @@ def optional_class(message_type: str) -> type | None:
         return None
 
 
-def quality(port: Port, is_publisher: bool) -> QoSProfile:
+def port_quality(port: Port, is_publisher: bool) -> QoSProfile:
     """A reliable publisher and a best-effort subscriber each suit any peer."""
     is_latched = port.delivery == "latched"
     is_reliable = is_publisher or is_latched
@@ -61,7 +61,7 @@ class Host:
         for port, handler in component.inputs:
             receive = functools.partial(self._receive, port.topic, reader(port.message), handler)
             node.create_subscription(
-                message_class(port.message), port.topic, receive, quality(port, False)
+                message_class(port.message), port.topic, receive, port_quality(port, False)
             )
         if component.period:
             every(node, component.period, lambda: component.tick(self.now()))
@@ -80,7 +80,7 @@ class Host:
 
     def _sender(self, port: Port) -> Callable[[Any], None]:
         kind, write = message_class(port.message), writer(port.message, message_class)
-        publisher = self._node.create_publisher(kind, port.topic, quality(port, True))
+        publisher = self._node.create_publisher(kind, port.topic, port_quality(port, True))
         message = kind()  # publishing serialises it, so one serves every time
 
         def send(record: Any) -> None:

@@ -13,7 +13,7 @@ from ocular_safety.logs.recent import WINDOW, Entry, RecentMessages
 from ocular_safety.logs.recordings import Recordings
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.decisions import FilterStatus
-from ocular_safety.ros.host import message_class, quality
+from ocular_safety.ros.host import message_class, port_quality
 from ocular_safety.stack.component import Component, Port
 from ocular_safety.stack.heartbeat import BEAT_PERIOD, HEARTBEAT, Pulse
 from ocular_safety.stack.ports import CLOCK, STATUS, Ports
@@ -42,7 +42,7 @@ class Recorder(Component):
             heard_as.append((ports.hold, dataclasses.replace(ports.hold, delivery="latched")))
         for port, heard in heard_as:
             keep, kind = functools.partial(self._keep, port), message_class(port.message)
-            node.create_subscription(kind, port.topic, keep, quality(heard, False), raw=True)
+            node.create_subscription(kind, port.topic, keep, port_quality(heard, False), raw=True)
         definitions = {STATUS.message: _definition(STATUS.message)}
         self._recordings = Recordings(Path(parameters.recording_folder), topics, definitions)
         super().__init__([(STATUS, self._on_status), (HEARTBEAT, self._on_beat)], [])

@@ -2,7 +2,7 @@
 
 from rclpy.node import Node
 
-from ocular_safety.ros.host import message_class, quality
+from ocular_safety.ros.host import message_class, port_quality
 from ocular_safety.stack.component import Component, Port
 from ocular_safety.stack.ports import COMMAND_TYPES
 
@@ -13,6 +13,6 @@ RELAY_OUT = Port("relay/out", COMMAND_TYPES[True])
 def relay(node: Node) -> Component:
     """Messages go straight back out. The component is empty, so none is even converted."""
     kind = message_class(RELAY_IN.message)
-    publisher = node.create_publisher(kind, RELAY_OUT.topic, quality(RELAY_OUT, True))
-    node.create_subscription(kind, RELAY_IN.topic, publisher.publish, quality(RELAY_IN, False))
+    publisher = node.create_publisher(kind, RELAY_OUT.topic, port_quality(RELAY_OUT, True))
+    node.create_subscription(kind, RELAY_IN.topic, publisher.publish, port_quality(RELAY_IN, False))
     return Component([], [])
