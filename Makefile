@@ -1,7 +1,7 @@
 PYTHON ?= python3
 
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 QUICK := -O1 -g0 -DNDEBUG
 # Folders too, so that a deleted message counts as a change.
 BUILD_FILES := CMakeLists.txt constraints.txt package.xml pyproject.toml setup.py \
