@@ -81,6 +81,7 @@ def test_shadow_and_disabled_change_nothing_but_say_what_they_would(setting, mod
     assert (tuple(decision.output), tuple(decision.advice)) == (AHEAD, REST)
     assert not any(safety.recheck(tick / 100) for tick in range(1, 200))
     assert tuple(safety.step(2.0, AHEAD).output) == AHEAD
+    assert "older than source_timeout" in safety.last.mode_cause
     assert tuple(safety.step(2.0, (math.nan, 0, 0)).output) == REST
     safety.is_held = True
     assert safety.step(2.1, AHEAD, AHEAD, []).output.any() == (mode == "shadow")

@@ -17,7 +17,7 @@ from ocular_safety.errors import InputError
 
 _LONGEST_SOAK = 1440.0  # minutes
 _SIZES = 360, 1080
-_SECONDS_A_DRIVE = 1 / 3  # of the round trip, so that --drives scales every row
+_SECONDS_A_DRIVE = 2 / 3  # of the round trips, so that --drives scales every row
 _COLUMNS = {
     "case": ("case", ""),
     "size": ("points", "d"),
@@ -74,7 +74,7 @@ def _round_trips(seconds: float) -> list[dict[str, Any]]:
     except ModuleNotFoundError as error:
         say(f"No round trip, since {error.name} is missing: install the extra 'demo'.")
         return []
-    return [round_trip(seconds, show_progress)]
+    return [round_trip(seconds / 2, show_progress, is_busy) for is_busy in (False, True)]
 
 
 def _print_rows(rows: list[dict[str, Any]]) -> None:

@@ -1,14 +1,9 @@
 """`plan`: starts the optional controller node."""
 
-import importlib
-import signal
-import threading
-
 import typer
 
 from ocular_safety.cli.common import Namespace, ParamsFile
-
-_POLL = 0.1  # s
+from ocular_safety.cli.signals import POLL, ready_to_run_nodes
 
 
 def plan(params: ParamsFile, namespace: Namespace = "") -> None:
@@ -18,12 +13,9 @@ def plan(params: ParamsFile, namespace: Namespace = "") -> None:
     from ocular_safety.ros.processes import Processes
 
     load_parameters(params, namespace)
-    importlib.import_module("ocular_safety.msg")  # if ROS is missing, say so once and here
-    stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stopping.set())
+    stopping = ready_to_run_nodes()
     with Processes(params, namespace) as processes:
         processes.start(PLANNER)
-        while not stopping.wait(_POLL):
+        while not stopping.wait(POLL):
             if processes.ended():
                 raise typer.Exit(1)

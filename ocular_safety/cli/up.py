@@ -1,15 +1,11 @@
 """`up`: starts the stack where `ros2 launch` is not installed."""
 
-import importlib
-import signal
-import threading
 import time
 
 import typer
 
 from ocular_safety.cli.common import Namespace, ParamsFile, say
-
-_POLL = 0.1  # s
+from ocular_safety.cli.signals import POLL, ready_to_run_nodes
 
 
 def up(params: ParamsFile, namespace: Namespace = "") -> None:
@@ -21,15 +17,12 @@ def up(params: ParamsFile, namespace: Namespace = "") -> None:
     from ocular_safety.stack.checks import checked_node_names
 
     names = checked_node_names(load_parameters(params, namespace))
-    importlib.import_module("ocular_safety.msg")  # if ROS is missing, say so once and here
-    stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stopping.set())
+    stopping = ready_to_run_nodes()
     with Processes(params, namespace) as processes:
         for name in names:
             processes.start(name)
         restarts, due = Restarts(), dict[str, float]()
-        while not stopping.wait(_POLL):
+        while not stopping.wait(POLL):
             for name, code in processes.ended().items():
                 is_allowed, verdict = restarts.judge(name, code, time.monotonic())
                 say(verdict)

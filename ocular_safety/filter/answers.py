@@ -57,16 +57,23 @@ class Answers:
 
     def zero(self, now: float, command: Floats, action: Action, cause: str) -> Decision:
         """Zero needs no envelope, and is the answer to every fault."""
-        zero, fault = (
-            command.copy() if action == "pass" else np.zeros_like(command),
-            self._supervisor.fault(now),
-        )
-        mode = self.bypass or (("fault", fault) if fault else self._knowledge.mode(Doubt.NONE))
+        zero = command.copy() if action == "pass" else np.zeros_like(command)
+        if self.bypass:
+            mode = self._bypassed(now, self.bypass)
+        elif fault := self._supervisor.fault(now):
+            mode = "fault", fault
+        else:
+            mode = self._knowledge.mode(Doubt.NONE)
         return Decision(now, command, zero, action, cause, *mode, zero)
+
+    def _bypassed(self, now: float, bypass: tuple[Mode, str]) -> tuple[Mode, str]:
+        """A fault stops nothing here, but must be known before the filter is switched on."""
+        fault = self._supervisor.fault(now)
+        return bypass[0], f"{bypass[1]}; {fault}" if fault else bypass[1]
 
     def _send(self, decision: Decision) -> Decision:
         if self.bypass:
-            decision.mode, decision.mode_cause = self.bypass
+            decision.mode, decision.mode_cause = self._bypassed(decision.stamp, self.bypass)
             # Switching the filter off does not release a hold.
             holds = decision.cause == HELD and decision.mode == "disabled"
             if np.isfinite(decision.command).all() and not holds:

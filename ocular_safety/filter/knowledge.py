@@ -29,23 +29,23 @@ class Knowledge:
 
     def configure(self, parameters: Parameters, now: float) -> None:
         self._parameters = parameters
-        if self._dynamics is None or self._calibration is None:
+        if self.dynamics is None or self.calibration is None:
             self._worst = Worst.declared(parameters.robot)
         else:
-            self._fold(self._dynamics, self._calibration)
+            self._fold(self.dynamics, self.calibration)
         self._refold(now)
 
     def forget(self) -> None:
-        self._dynamics: Dynamics | None = None
-        self._calibration: Calibration | None = None
+        self.dynamics: Dynamics | None = None
+        self.calibration: Calibration | None = None
         self._fall_back(self._missing(0.0))
 
     def on_dynamics(self, now: float, dynamics: Dynamics) -> None:
-        self._dynamics = dynamics
+        self.dynamics = dynamics
         self._refold(now)
 
     def on_calibration(self, now: float, calibration: Calibration) -> None:
-        self._calibration = calibration
+        self.calibration = calibration
         self._refold(now)
 
     def expire(self, now: float) -> None:
@@ -57,7 +57,7 @@ class Knowledge:
         return "fallback" if cause else "calibrated", cause
 
     def _missing(self, now: float) -> str:
-        parameters, dynamics, calibration = self._parameters, self._dynamics, self._calibration
+        parameters, dynamics, calibration = self._parameters, self.dynamics, self.calibration
         if dynamics is None and calibration is None and not parameters.bundle:
             return "no bundle: relying on robot.braking"
         if calibration is None:
@@ -71,7 +71,7 @@ class Knowledge:
         return ""
 
     def _refold(self, now: float) -> None:
-        parameters, dynamics, calibration = self._parameters, self._dynamics, self._calibration
+        parameters, dynamics, calibration = self._parameters, self.dynamics, self.calibration
         if (cause := self._missing(now)) or dynamics is None or calibration is None:
             self._fall_back(cause)
             return

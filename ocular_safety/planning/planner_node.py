@@ -1,6 +1,5 @@
 """The optional controller node. It promises nothing, and belongs behind the filter."""
 
-import functools
 import math
 
 import numpy as np
@@ -12,12 +11,11 @@ from ocular_safety.parameters.schema import Parameters
 from ocular_safety.planning.floor_noise import Floors, calibrated_floors
 from ocular_safety.planning.navigator import PERIOD, Navigator
 from ocular_safety.records.goals import Goal
-from ocular_safety.records.knowledge import Calibration, Dynamics
-from ocular_safety.records.sensors import Command, Odometry, Scan
+from ocular_safety.records.sensors import Command
 from ocular_safety.robots.planar.poses import compose
 from ocular_safety.stack.component import Component, Port
-from ocular_safety.stack.motion_inputs import motion_inputs
-from ocular_safety.stack.ports import CALIBRATION, DYNAMICS, Ports
+from ocular_safety.stack.filter_inputs import filter_inputs
+from ocular_safety.stack.ports import Ports
 
 GOAL = Port("goal_pose", "geometry_msgs/msg/PoseStamped", "newest")
 _ARRIVED = 0.1  # m
@@ -33,24 +31,11 @@ class PlannerNode(Component):
         self._safety = SafetyFilter(parameters)
         self._senses, ports = self._safety.senses, Ports(parameters)
         self._output = ports.command_in
-        self._dynamics: Dynamics | None = None
-        self._calibration: Calibration | None = None
         self._goal: Goal | None = None
         self._fixed: tuple[float, float] | None = None
         self._ticked_at = -math.inf
         super().__init__(
-            [
-                (ports.odometry, self._on_odometry),
-                *(
-                    (port, functools.partial(self._on_scan, name))
-                    for name, port in ports.sources.items()
-                ),
-                *motion_inputs(ports, self._senses.frames, self._senses.motion),
-                (DYNAMICS, self._on_dynamics),
-                (CALIBRATION, self._on_calibration),
-                (GOAL, self._on_goal),
-            ],
-            [self._output],
+            [*filter_inputs(ports, self._safety), (GOAL, self._on_goal)], [self._output]
         )
 
     def tick(self, now: float) -> None:
@@ -69,9 +54,9 @@ class PlannerNode(Component):
         self.send(self._output, Command(now, velocity, self._senses.frames.base))
 
     def _drive(self, now: float, goal: Goal) -> Floats:
-        status, motion = self._safety.status(now), self._senses.motion.latest
-        if status.mode == "fault":
-            raise InputError(status.mode_cause)
+        if fault := self._safety.supervisor.fault(now):
+            raise InputError(fault)
+        motion = self._senses.motion.latest
         target = self._fixed or self._locate(goal)
         if math.dist(motion.position[:2], target) <= _ARRIVED:
             self._goal = None
@@ -92,7 +77,7 @@ class PlannerNode(Component):
         return target
 
     def _floors(self) -> Floors:
-        dynamics, calibration = self._dynamics, self._calibration
+        dynamics, calibration = self._safety.knowledge.dynamics, self._safety.knowledge.calibration
         if dynamics is None or calibration is None or self._safety.knowledge.cause:
             return Floors.unknown(self._robot)
         position = self._senses.motion.position_at(dynamics.context.stamp)
@@ -106,17 +91,3 @@ class PlannerNode(Component):
             self._goal = None
             self.note("the goal's position is not finite, or absurd")
             self.send(self._output, Command(now, np.zeros(3), self._senses.frames.base))
-
-    def _on_odometry(self, now: float, odometry: Odometry) -> None:
-        self._senses.on_odometry(self._safety.advance(now), odometry)
-
-    def _on_scan(self, source: str, now: float, scan: Scan) -> None:
-        self._senses.on_scan(self._safety.advance(now), source, scan)
-
-    def _on_dynamics(self, now: float, dynamics: Dynamics) -> None:
-        self._dynamics = dynamics
-        self._safety.knowledge.on_dynamics(self._safety.advance(now), dynamics)
-
-    def _on_calibration(self, now: float, calibration: Calibration) -> None:
-        self._calibration = calibration
-        self._safety.knowledge.on_calibration(self._safety.advance(now), calibration)

@@ -58,6 +58,10 @@ def _component(name: str, node: Node, parameters: Parameters, options: dict[str,
         from ocular_safety.planning.planner_node import PlannerNode
 
         return PlannerNode(parameters)
+    if options.get("is_busy"):
+        from ocular_safety.simulation.busy_context import BusyContextNode
+
+        return BusyContextNode(parameters)
     if name == RELAY:
         from ocular_safety.ros.relay import relay
 

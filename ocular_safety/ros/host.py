@@ -18,6 +18,11 @@ try:
 except ImportError:
     from rclpy.executors import SingleThreadedExecutor as Executor
 
+try:
+    from rclpy.event_handler import SubscriptionEventCallbacks
+except ImportError:  # Humble
+    from rclpy.qos_event import SubscriptionEventCallbacks
+
 _DEPTH = {"newest": 1, "each": 10, "latched": 100}
 _POLL = 0.1  # s
 
@@ -60,8 +65,14 @@ class Host:
         component.report = node.get_logger().warning
         for port, handler in component.inputs:
             receive = functools.partial(self._receive, port.topic, reader(port.message), handler)
+            # Of two subscriptions to one topic, a publisher need suit only one.
+            warns = sum(other.topic == port.topic for other, _ in component.inputs) == 1
             node.create_subscription(
-                message_class(port.message), port.topic, receive, port_quality(port, False)
+                message_class(port.message),
+                port.topic,
+                receive,
+                port_quality(port, False),
+                event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=warns),
             )
         if component.period:
             every(node, component.period, lambda: component.tick(self.now()))

@@ -26,12 +26,13 @@ _MEMORY_SAMPLES = 30
 _LONGEST_INTERVAL = 60.0  # s between them
 
 
-def round_trip(seconds: float, progress: Progress) -> dict[str, Any]:
-    """A row like those of `bench_step`."""
-    with _driving() as (live, shuttle):
-        for _ in progress(range(math.ceil(seconds)), "round_trip", math.ceil(seconds)):
+def round_trip(seconds: float, progress: Progress, is_busy: bool = False) -> dict[str, Any]:
+    """A row like those of `bench_step`. If busy, the context node takes 0.5 s an image."""
+    case = "round_trip_busy" if is_busy else "round_trip"
+    with _driving(is_busy) as (live, shuttle):
+        for _ in progress(range(math.ceil(seconds)), case, math.ceil(seconds)):
             live.wait_until(time.monotonic() + 1.0)
-    return _row(shuttle)
+    return _row(shuttle) | {"case": case}
 
 
 def soak(minutes: float, progress: Progress) -> dict[str, Any]:
@@ -55,7 +56,7 @@ def soak(minutes: float, progress: Progress) -> dict[str, Any]:
 
 
 @contextlib.contextmanager
-def _driving() -> Iterator[tuple[Simulation, Shuttle]]:
+def _driving(is_busy: bool = False) -> Iterator[tuple[Simulation, Shuttle]]:
     file, world = resource("config/sim.yaml"), resource("sim/worlds/ice.yaml")
     with tempfile.TemporaryDirectory() as recordings:
         overrides = {"recording_folder": recordings}
@@ -64,7 +65,7 @@ def _driving() -> Iterator[tuple[Simulation, Shuttle]]:
         timings = shuttle.filter.microseconds, shuttle.peer.microseconds
         with simulation(shuttle, file, "bench", overrides) as live:
             for name in (*process_names(parameters), RELAY):
-                live.processes.start(name)
+                live.processes.start(name, is_busy=is_busy and name == "safety_context")
             live.processes.start(SIMULATOR, world=str(world), seed=0, has_fine_clock=True)
             live.wait_for(lambda: shuttle.mode == "calibrated" and all(timings))
             for timing in timings:

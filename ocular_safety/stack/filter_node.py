@@ -1,7 +1,6 @@
 """The fast node."""
 
 import dataclasses
-import functools
 import math
 
 import numpy as np
@@ -9,11 +8,10 @@ import numpy as np
 from ocular_safety.filter.safety_filter import SafetyFilter
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.decisions import Decision, FilterStatus
-from ocular_safety.records.knowledge import Calibration, Dynamics
-from ocular_safety.records.sensors import Command, Odometry, Scan
+from ocular_safety.records.sensors import Command
 from ocular_safety.stack.component import Component
-from ocular_safety.stack.motion_inputs import motion_inputs
-from ocular_safety.stack.ports import CALIBRATION, DYNAMICS, STATUS, Ports
+from ocular_safety.stack.filter_inputs import filter_inputs
+from ocular_safety.stack.ports import STATUS, Ports
 
 _STATUS_PERIOD = 0.1  # s, unless the action or the mode changes
 
@@ -27,22 +25,13 @@ class FilterNode(Component):
         self._frame = parameters.base_frame_id
         self._told_at = -math.inf
         self._told: tuple[str, ...] = ()
-        senses = self.filter.senses
         super().__init__(
             [
-                (ports.odometry, self._on_odometry),
-                *(
-                    (port, functools.partial(self._on_scan, name))
-                    for name, port in ports.sources.items()
-                ),
-                *motion_inputs(ports, senses.frames, senses.motion),
-                (ports.footprint, senses.on_footprint),
+                *filter_inputs(ports, self.filter),
                 (ports.docking, lambda now, is_docking: self.filter.dock(is_docking)),
                 (ports.hold, self._on_hold),
                 # A hold that was latched before this node started counts too.
                 (dataclasses.replace(ports.hold, delivery="latched"), self._on_hold),
-                (DYNAMICS, self._on_dynamics),
-                (CALIBRATION, self._on_calibration),
                 (ports.command_in, self._on_command),
             ],
             [ports.command_out, STATUS],
@@ -57,9 +46,7 @@ class FilterNode(Component):
         if told != self._told or not 0.0 <= now - self._told_at < _STATUS_PERIOD - 1e-6:
             self._told, self._told_at = told, now
             self.send(STATUS, FilterStatus(decision, self._frame, self.filter.envelope()))
-            self.note(
-                decision.mode_cause if decision.mode == "fault" else self.filter.knowledge.cause
-            )
+            self.note(self.filter.supervisor.fault(now) or self.filter.knowledge.cause)
 
     def close(self, now: float) -> None:
         if self.filter.last is not None:
@@ -75,15 +62,3 @@ class FilterNode(Component):
 
     def _answer(self, decision: Decision) -> None:
         self.send(self._ports.command_out, Command(decision.stamp, decision.output, self._frame))
-
-    def _on_odometry(self, now: float, odometry: Odometry) -> None:
-        self.filter.senses.on_odometry(self.filter.advance(now), odometry)
-
-    def _on_scan(self, source: str, now: float, scan: Scan) -> None:
-        self.filter.senses.on_scan(self.filter.advance(now), source, scan)
-
-    def _on_dynamics(self, now: float, dynamics: Dynamics) -> None:
-        self.filter.knowledge.on_dynamics(self.filter.advance(now), dynamics)
-
-    def _on_calibration(self, now: float, calibration: Calibration) -> None:
-        self.filter.knowledge.on_calibration(self.filter.advance(now), calibration)
