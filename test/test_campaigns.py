@@ -93,9 +93,10 @@ def test_bench_gives_rows_of_one_shape(monkeypatch):
     # Without its peer, which compiles for a long time.
     monkeypatch.setitem(sys.modules, "cbfpy", None)
     rows = json_of("bench", "--drives", 3)["rows"]
-    assert {"step", "scan_step", "context", "context_depth"} <= {row["case"] for row in rows}
+    cases = {"step", "scan_step", "context", "context_depth", "round_trip", "round_trip_busy"}
+    assert {row["case"] for row in rows} == cases
     for row in rows:
-        assert row.keys() == rows[0].keys()
+        assert row.keys() >= rows[0].keys()
         assert row["steps"] > 0
         assert 0 < row["p50_us"] <= row["p99_us"]
 

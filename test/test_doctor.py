@@ -72,7 +72,8 @@ class Graph(Peer):
 
     def findings(self, **overrides):
         """The text of each, by its kind and topic."""
-        parameters = robot_parameters(**overrides)
+        # Long enough that a busy machine is no finding.
+        parameters = robot_parameters(source_timeout=2.0, **overrides)
         survey = self.during(take_survey, parameters, self.namespace, 1.5)
         found = {}
         for each in diagnose(parameters, survey):
@@ -149,7 +150,7 @@ def test_each_broken_input_is_named_with_its_remedy(graph):
         cmd_vel_in_topic="unstamped",
         cmd_vel_out_topic="wheels",
         **{f"{name}.topic": name for name in names},
-        **{"patient.source_timeout": 2.0},
+        **{"slow.source_timeout": 0.3},
     )
     assert_found(
         found,
