@@ -16,6 +16,8 @@ from ocular_safety.errors import InputError
 Scales = Callable[[Floats, Floats], Floats]
 # Means (horizon, samples, state size) and their covariances to one cost for each sample.
 Cost = Callable[[Floats, Floats], Floats]
+# The same means and each step's scale (horizon, samples) to one cost for each sample.
+ScaleCost = Callable[[Floats, Floats], Floats]
 
 _STEPS_PER_KNOT = 6
 
@@ -65,10 +67,26 @@ class MppiPlanner:
         """Forgets the last plan."""
         self._actions: Floats = np.zeros((self._settings.horizon, self._model.action_size))
 
-    def step(self, state: ArrayLike, scales: Scales, cost: Cost) -> Plan:
-        """Improves the plan from `state`, which is taken as known."""
+    def step(
+        self,
+        state: ArrayLike,
+        scales: Scales,
+        cost: Cost,
+        proposals: ArrayLike | None = None,
+        scale_cost: ScaleCost | None = None,
+    ) -> Plan:
+        """Improves the plan from `state`, which is taken as known.
+
+        `proposals` (horizon, n, action size) compete with the samples. Give it plans that must
+        never be missed, such as braking. `scale_cost` is added to `cost`.
+        """
         start = finite_array("the state", state, (self._model.state_size,))
         actions = self._sample_actions()
+        if proposals is not None:
+            shape = (len(actions), None, self._model.action_size)
+            actions = np.hstack([actions, finite_array("the proposals", proposals, shape)])
+        lengths = np.sqrt(np.einsum("tsa,tsa->ts", actions, actions))
+        actions /= np.maximum(lengths / self._settings.max_action, 1.0)[..., None]
         states = self._roll_out(start, actions)
         horizon, samples, _ = actions.shape
         rows = horizon * samples
@@ -76,6 +94,8 @@ class MppiPlanner:
         factors = finite_array("the scales", factors, (rows,)).reshape(horizon, samples)
 
         costs = np.asarray(cost(states[1:], self.covariances(factors)))
+        if scale_cost is not None:
+            costs = costs + scale_cost(states[1:], factors)
         if costs.shape != (samples,) or not np.isfinite(costs.min()):
             raise InputError("the cost must give one number a sample, no NaN, and some finite")
         doubt = np.log(np.maximum(factors, 1.0)).mean(axis=0)
@@ -109,13 +129,13 @@ class MppiPlanner:
         knots *= np.linspace(0, 2 * settings.exploration, settings.samples)[:, None]
         noise = np.tensordot(self._from_knots, settings.max_action * knots, axes=1)
         actions: Floats = self._actions[:, None] + noise
-        lengths = np.sqrt(np.einsum("tsa,tsa->ts", actions, actions))
-        actions /= np.maximum(lengths / settings.max_action, 1.0)[..., None]
         return actions
 
     def _roll_out(self, start: Floats, actions: Floats) -> Floats:
         states = np.empty((len(actions) + 1, actions.shape[1], len(start)))
         states[0] = start
-        for step, action in enumerate(actions):
-            states[step + 1] = self._model.means(states[step], action)
+        states[1:] = actions @ self._model.control.T + self._model.offset
+        transition = np.ascontiguousarray(self._model.transition.T)
+        for step in range(len(actions)):
+            states[step + 1] += states[step] @ transition
         return states

@@ -1,6 +1,7 @@
 """The cost of reaching a goal among obstacles, for a state that begins (x, y, vx, vy)."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -66,6 +67,7 @@ class PlanarCost:
     collision_weight: float = 5.0  # m
     overlap_weight: float = 1.0  # m
     speeding_weight: float = 20.0  # s
+    route: Callable[[Floats], Floats] | None = None  # a `RouteField`, in place of the straight way
 
     def __call__(self, means: Floats, covariances: Floats) -> Floats:
         xx, xy, yy = covariances[..., 0, 0], covariances[..., 0, 1], covariances[..., 1, 1]
@@ -77,7 +79,10 @@ class PlanarCost:
         depth = np.maximum.accumulate(self.robot_radius - clearance, axis=0)
         contact = np.where(depth >= 0, 1 + depth / _DEPTH_THAT_DOUBLES, 0.0)
         x, y, vx, vy = (means[..., axis] for axis in range(4))
-        to_goal = np.sqrt((x - self.goal[0]) ** 2 + (y - self.goal[1]) ** 2)
+        if self.route is None:
+            to_goal = np.sqrt((x - self.goal[0]) ** 2 + (y - self.goal[1]) ** 2)
+        else:
+            to_goal = self.route(means)
         speeding = np.maximum(np.sqrt(vx**2 + vy**2) - self.max_speed, 0.0)
         steps = self.urgency * (to_goal + self.speeding_weight * speeding)
         steps += self.overlap_weight * overlap + self.collision_weight * contact

@@ -42,7 +42,8 @@ class Blind:
     """The base of a scaler that uses no sensor."""
 
     def encode(self, sights: Sights) -> Scenes:
-        return Scenes(np.empty((len(sights.views), 0)), np.ones(len(sights.views), dtype=bool))
+        places = len(sights.patches)
+        return Scenes(np.empty((places, 0)), np.ones(places, dtype=bool))
 
 
 class Uncalibrated(Blind):

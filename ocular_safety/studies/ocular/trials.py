@@ -1,5 +1,6 @@
 """Drives the true robot to a map's goals with MPPI, on a map that it reveals as it goes."""
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import Literal
@@ -8,29 +9,39 @@ import numpy as np
 
 from ocular_safety.arrays import Flags, Floats, Integers
 from ocular_safety.conformal.local_calibration import Scenes
-from ocular_safety.planning.mppi import MppiPlanner, MppiSettings
-from ocular_safety.planning.planar_cost import ClearanceField, Impatience, PlanarCost
 from ocular_safety.studies.ocular import dynamics
-from ocular_safety.studies.ocular.dynamics import MODEL
 from ocular_safety.studies.ocular.ground import CELL_SIZE, PATCH, VIEW, footprints, no_votes
 from ocular_safety.studies.ocular.maps import GOAL_RADIUS, WALL, Map, into_frame
 from ocular_safety.studies.ocular.methods import Scaler
+from ocular_safety.studies.ocular.pilot import REACH, Pilot
 from ocular_safety.studies.ocular.recording import Conditions, Queries, Sights
 from ocular_safety.studies.ocular.sensors import Sensor, mislabel
 
-PLANNER = MppiSettings(max_action=dynamics.MAX_ACCELERATION, samples=200)
 MAX_STEPS = 800
 _STEPS_PER_FRAME = 4
 _GOAL_GLANCE = 0.3  # m/s: the sensor faces the velocity plus this much towards the goal
 _LATTICE = 0.1  # m between the places that are encoded
-_CLEARANCE_REACH = 1.6  # m
-_REGION_RADIUS = MODEL.region_radius(dynamics.RISK)
 
 
 @dataclass(frozen=True)
 class Trial:
     outcome: Literal["success", "collision", "timeout"]
     states: Floats
+
+
+class _ImaginedSights(Sights):
+    """Cuts views only for a method that looks at them, since they are large."""
+
+    def __init__(self, memory: Integers, poses: Floats, in_view: Flags) -> None:
+        self._memory, self._poses, self._in_view = memory, poses, in_view
+
+    @functools.cached_property
+    def views(self) -> Floats:
+        return footprints(self._memory, self._poses, VIEW, self._in_view)
+
+    @functools.cached_property
+    def patches(self) -> Floats:
+        return footprints(self._memory, self._poses, PATCH)
 
 
 class Lookahead:
@@ -41,7 +52,7 @@ class Lookahead:
 
     def __init__(self, scaler: Scaler, memory: Integers, pose: Floats, in_view: Flags) -> None:
         self._scaler, self._memory, self._pose, self._in_view = scaler, memory, pose, in_view
-        self._reach = round(_CLEARANCE_REACH / _LATTICE)
+        self._reach = round(REACH / _LATTICE)
         self._side = 2 * self._reach + 1
         self._place_of_point = np.full(self._side**2, -1)
         self._scenes: list[Scenes] = []
@@ -71,10 +82,7 @@ class Lookahead:
         self._place_of_point[points] = self._place_of_point.max() + 1 + np.arange(len(points))
         poses = np.tile(self._pose, (len(points), 1))
         poses[:, :2] += _LATTICE * (np.column_stack(np.divmod(points, self._side)) - self._reach)
-        sights = Sights(
-            footprints(self._memory, poses, VIEW, self._in_view),
-            footprints(self._memory, poses, PATCH),
-        )
+        sights = _ImaginedSights(self._memory, poses, self._in_view)
         self._scenes.append(self._scaler.encode(sights))
 
 
@@ -87,8 +95,8 @@ def run_trial(
     conditions: Conditions,
 ) -> Trial:
     """`in_view` marks the cells of a view that the sensor can see."""
-    planner = MppiPlanner(MODEL, PLANNER, seed=int(random.integers(2**32)))
-    memory, goals, impatience = no_votes(map_), list(map_.goals), Impatience()
+    pilot = Pilot(map_.size, seed=int(random.integers(2**32)))
+    memory, goals = no_votes(map_), list(map_.goals)
     states = [np.array([*map_.start, 0.0, 0.0])]
     for step in range(MAX_STEPS):
         state = states[-1]
@@ -96,18 +104,15 @@ def run_trial(
             pose = _sensor_pose(state, goals[0])
             memory += mislabel(sensor(pose), conditions.label_noise, random)
             lookahead = Lookahead(scaler, memory, pose, in_view)
-            walls = (np.argwhere(memory[1 + WALL]) + 0.5) * CELL_SIZE
-            clearance = ClearanceField(walls, state[:2], _CLEARANCE_REACH, CELL_SIZE)
-        urgency = impatience.update(math.dist(state[:2], goals[0]), dynamics.PERIOD)
-        cost = PlanarCost(goals[0], clearance, _REGION_RADIUS, dynamics.MAX_SPEED, urgency=urgency)
-        action = planner.step(state, lookahead, cost).actions[:1]
+            pilot.see((np.argwhere(memory[1 + WALL]) + 0.5) * CELL_SIZE, state)
+        action = pilot.act(state, goals[0], lookahead)[None]
         slip = conditions.test_slip * map_.is_slippery(state[None, :2])
         mean = dynamics.true_means(state[None], action, slip)
         states.append(dynamics.add_noise(mean[0], random))
         if not map_.is_free(states[-1][:2]):
             return Trial("collision", np.array(states))
         if math.dist(states[-1][:2], goals[0]) <= GOAL_RADIUS:
-            goals, impatience = goals[1:], Impatience()
+            goals = goals[1:]
             if not goals:
                 return Trial("success", np.array(states))
     return Trial("timeout", np.array(states))
