@@ -50,19 +50,10 @@ class Partition:
 def _descend(
     feature: Integers, split: Floats, left: Integers, right: Integers, features: Floats
 ) -> Integers:
-    # All rows go down one level at a time, by arithmetic: a branch here is mispredicted too often.
-    nodes = np.zeros(len(features), dtype=left.dtype)
-    descending = np.arange(len(features))
-    count = 0 if feature[0] == LEAF else len(features)
-    while count:
-        kept = 0
-        for index in range(count):
-            row = descending[index]
-            node = nodes[row]
-            goes_left = features[row, feature[node]] <= split[node]
-            child = right[node] + goes_left * (left[node] - right[node])
-            nodes[row], descending[kept] = child, row
-            kept += feature[child] != LEAF
-        count = kept
-    leaves: Integers = left[nodes]
+    leaves = np.empty(len(features), dtype=left.dtype)
+    for row in range(len(features)):
+        node = 0
+        while feature[node] != LEAF:
+            node = left[node] if features[row, feature[node]] <= split[node] else right[node]
+        leaves[row] = left[node]
     return leaves
