@@ -29,7 +29,7 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-bundle: .venv/.encoder-installed
+bundle: setup
 	$(BIN)/ocular-safety rebuild-bundle sim/demo.bundle
 
 .venv/.created:
@@ -45,19 +45,14 @@ bundle: .venv/.encoder-installed
 	CFLAGS='$(QUICK)' CXXFLAGS='$(QUICK)' $(INSTALL) --no-build-isolation pybullet
 	@touch $@
 
-# The demo does without JAX and the development tools.
+# The demo does without JAX, PyTorch and the development tools.
 .venv/.demo-installed: $(BUILD_FILES) | .venv/.pybullet-installed
 	$(INSTALL) --editable '.[demo]'
 	@touch $@
 
 .venv/.all-installed: $(BUILD_FILES) | .venv/.pybullet-installed
-	$(INSTALL) --editable '.[demo,dev,bench]'
+	$(INSTALL) --editable '.[demo,dev,bench,encoder]'
 	@touch .venv/.demo-installed $@
-
-# Only training an encoder needs PyTorch, which is large.
-.venv/.encoder-installed: .venv/.demo-installed
-	$(INSTALL) --editable '.[demo,encoder]'
-	@touch $@
 
 # Also compiles the numba kernels into their cache.
 .venv/.checked: .venv/.demo-installed
