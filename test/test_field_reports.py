@@ -12,7 +12,7 @@ from test_sensing import points_of
 
 from ocular_safety.bundle.files import bundle_for
 from ocular_safety.evaluation.distances import tell_floor
-from ocular_safety.filter.qp import CorrectionSolver
+from ocular_safety.evaluation.sabotage import StarvedSolver
 from ocular_safety.filter.safety_filter import SafetyFilter
 from ocular_safety.inference import open_session
 from ocular_safety.records.sensors import Imu, Odometry, Scan
@@ -51,7 +51,7 @@ def test_a_reused_solver_answers_as_a_fresh_one_a_hundred_times():
 
 def test_a_solver_out_of_iterations_brakes_says_so_and_recovers():
     safety = make_filter()
-    working, safety.solver = safety.solver, CorrectionSolver(safety.robot.linearisation, 1)
+    working, safety.solver = safety.solver, StarvedSolver(safety.robot.linearisation)
     decision = safety.step(0.0, AHEAD, AHEAD, points_at(1.15))
     assert (decision.action, decision.output[0]) == ("brake", pytest.approx(0.92))
     safety.solver = working

@@ -14,6 +14,7 @@ from plant import Plant, wall
 from scipy.optimize import minimize
 
 from ocular_safety import InputError
+from ocular_safety.filter.one_row import solve_one_row
 from ocular_safety.filter.qp import CorrectionSolver
 from ocular_safety.records.sensors import Odometry, Transform
 from ocular_safety.robots.kind import Linearisation
@@ -201,8 +202,8 @@ def test_the_gate_stops_in_time_whatever_the_solver_says(answer):
 
 def test_the_solver_agrees_with_a_second_one_as_problems_change():
     random, problem = np.random.default_rng(0), Linearisation.empty(4, 3)
-    solver = CorrectionSolver(problem)
-    for _ in range(50):
+    solver, closed = CorrectionSolver(problem, max_iterations=1000), 0
+    for _ in range(200):
         rows = random.normal(size=(4, 3))
         rows /= np.linalg.norm(rows, axis=1, keepdims=True)
         low = rows @ random.uniform(-0.1, 0.1, 3) - random.uniform(0.0, 0.05, 4)
@@ -216,6 +217,9 @@ def test_the_solver_agrees_with_a_second_one_as_problems_change():
             tol=1e-12,
         ).x
         np.testing.assert_allclose(solver.solve(), expected, atol=5e-4)
+        np.testing.assert_allclose(solver.iterate(), expected, atol=5e-4)
+        closed += solve_one_row(problem.gradients, problem.low, problem.high, np.zeros(3))
+    assert 20 < closed < 200
 
 
 def test_equal_runs_give_equal_bytes():

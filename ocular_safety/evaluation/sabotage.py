@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ocular_safety.filter.qp import MAX_ITERATIONS, CorrectionSolver
+from ocular_safety.arrays import Floats
+from ocular_safety.filter.qp import CorrectionSolver
 from ocular_safety.parameters.schema import FILTER_NODE, Parameters
 from ocular_safety.records.sensors import Command, Imu, Odometry, Scan
+from ocular_safety.robots.kind import Linearisation
 from ocular_safety.stack.component import Component, Port
 from ocular_safety.stack.filter_node import FilterNode
 from ocular_safety.stack.lockstep import Lockstep
@@ -49,6 +51,16 @@ def _corrupted(record: Any, random: np.random.Generator) -> Any:
     if isinstance(record, Imu):
         return dataclasses.replace(record, angular_velocity=(0, 0, bad), acceleration=(bad, 0, 0))
     return Command(record.stamp, np.array([bad, 0.0, 0.0]))
+
+
+class StarvedSolver(CorrectionSolver):
+    """OSQP alone, with one iteration: how a failing solver is tried."""
+
+    def __init__(self, problem: Linearisation) -> None:
+        super().__init__(problem, max_iterations=1)
+
+    def solve(self) -> Floats | None:
+        return self.iterate()
 
 
 class SabotagedStack(Component):
@@ -133,4 +145,4 @@ class SabotagedStack(Component):
             node = self._nodes[FILTER_NODE]
             assert isinstance(node, FilterNode)
             problem = node.filter.robot.linearisation
-            node.filter.solver = CorrectionSolver(problem, 1 if self._is_broken else MAX_ITERATIONS)
+            node.filter.solver = (StarvedSolver if self._is_broken else CorrectionSolver)(problem)

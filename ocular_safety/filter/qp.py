@@ -5,16 +5,17 @@ import osqp
 from scipy import sparse
 
 from ocular_safety.arrays import Floats
+from ocular_safety.filter.one_row import solve_one_row
 from ocular_safety.robots.kind import Linearisation
 
-MAX_ITERATIONS = 200
+_MAX_ITERATIONS = 75  # what needs more is all but infeasible, and the gate ramps down instead
 _SOLVED = int(osqp.SolverStatus.OSQP_SOLVED)
 
 
 class CorrectionSolver:
-    def __init__(self, problem: Linearisation, max_iterations: int = MAX_ITERATIONS) -> None:
+    def __init__(self, problem: Linearisation, max_iterations: int = _MAX_ITERATIONS) -> None:
         variables, rows = problem.gradients.shape[0], problem.gradients.shape[1] - 1
-        self._problem = problem
+        self._problem, self._solution = problem, np.zeros(variables)
         self._entries = problem.gradients.reshape(-1)  # a view, in the matrix's own order
         solver = osqp.OSQP(algebra="builtin")
         solver.setup(
@@ -37,9 +38,17 @@ class CorrectionSolver:
         )
         # The Python wrapper's bookkeeping takes three times as long as the solve.
         self._osqp = solver._solver
+        self.solve()  # compiles the closed form
 
     def solve(self) -> Floats | None:
         """The solution for what the problem's arrays hold now, or None if none was found."""
+        problem = self._problem
+        if solve_one_row(problem.gradients, problem.low, problem.high, self._solution):
+            return self._solution
+        return self.iterate()
+
+    def iterate(self) -> Floats | None:
+        """The same, by OSQP alone."""
         solver = self._osqp
         solver.update_data_vec(None, self._problem.low, self._problem.high)
         solver.update_data_mat(None, None, self._entries, None)
