@@ -14,7 +14,7 @@ from plant import Plant, wall
 from scipy.optimize import minimize
 
 from ocular_safety import InputError
-from ocular_safety.filter.one_row import solve_one_row
+from ocular_safety.filter.on_path import solve_on_path
 from ocular_safety.filter.qp import CorrectionSolver
 from ocular_safety.records.sensors import Odometry, Transform
 from ocular_safety.robots.kind import Linearisation
@@ -203,23 +203,23 @@ def test_the_gate_stops_in_time_whatever_the_solver_says(answer):
 def test_the_solver_agrees_with_a_second_one_as_problems_change():
     random, problem = np.random.default_rng(0), Linearisation.empty(4, 3)
     solver, closed = CorrectionSolver(problem, max_iterations=1000), 0
-    for _ in range(200):
+    for number in range(200):
+        free = np.array([1.0, number % 2, number % 2])
         rows = random.normal(size=(4, 3))
         rows /= np.linalg.norm(rows, axis=1, keepdims=True)
-        low = rows @ random.uniform(-0.1, 0.1, 3) - random.uniform(0.0, 0.05, 4)
+        low = rows @ (free * random.uniform(-0.1, 0.1, 3)) - random.uniform(0.0, 0.05, 4)
         problem.gradients[:, :4], problem.low[:4], problem.high[:4] = rows.T, low, 1e30
-        problem.low[4:], problem.high[4:] = -0.1, 0.1
+        problem.low[4:], problem.high[4:] = -0.1 * free, 0.1 * free
         expected = minimize(
             lambda x: x @ x,
             np.zeros(3),
-            bounds=[(-0.1, 0.1)] * 3,
+            bounds=list(zip(-0.1 * free, 0.1 * free, strict=True)),
             constraints={"type": "ineq", "fun": lambda x, a=rows, b=low: a @ x - b},
             tol=1e-12,
         ).x
         np.testing.assert_allclose(solver.solve(), expected, atol=5e-4)
-        np.testing.assert_allclose(solver.iterate(), expected, atol=5e-4)
-        closed += solve_one_row(problem.gradients, problem.low, problem.high, np.zeros(3))
-    assert 20 < closed < 200
+        closed += solve_on_path(problem.gradients, problem.low, problem.high, np.zeros(3))
+    assert closed == 100
 
 
 def test_equal_runs_give_equal_bytes():

@@ -5,7 +5,7 @@ import osqp
 from scipy import sparse
 
 from ocular_safety.arrays import Floats
-from ocular_safety.filter.one_row import solve_one_row
+from ocular_safety.filter.on_path import solve_on_path
 from ocular_safety.robots.kind import Linearisation
 
 _MAX_ITERATIONS = 75  # what needs more is all but infeasible, and the gate ramps down instead
@@ -43,7 +43,7 @@ class CorrectionSolver:
     def solve(self) -> Floats | None:
         """The solution for what the problem's arrays hold now, or None if none was found."""
         problem = self._problem
-        if solve_one_row(problem.gradients, problem.low, problem.high, self._solution):
+        if solve_on_path(problem.gradients, problem.low, problem.high, self._solution):
             return self._solution
         return self.iterate()
 
