@@ -26,7 +26,7 @@ from ocular_safety.stack.component import Component
 from ocular_safety.stack.nodes import NODES, RECORDER, WATCHDOG, build
 from ocular_safety.stack.watchdog import Watchdog
 
-_LAST_WORDS = 0.1  # s for a final zero to leave
+_LAST_WORDS = 0.2  # s for subscribers to read what has arrived
 
 
 def _simulated(name: str, parameters: Parameters, options: dict[str, Any]) -> Component:

@@ -6,12 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 from rclpy.clock import Clock, ClockType
+from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from ocular_safety.conversions.registry import reader, writer
 from ocular_safety.errors import InputError
 from ocular_safety.stack.component import Component, Handler, Port
+from ocular_safety.stack.ports import COMMAND_TYPES
 
 try:
     from rclpy.experimental import EventsExecutor as Executor  # half the CPU; not in Humble
@@ -25,6 +27,7 @@ except ImportError:  # Humble
 
 _DEPTH = {"newest": 1, "each": 10, "latched": 100}
 _POLL = 0.1  # s
+_LAST_WORDS = 1  # s
 
 
 def message_class(message_type: str) -> type:
@@ -60,6 +63,7 @@ def every(node: Node, period: float, callback: Callable[[], None]) -> None:
 class Host:
     def __init__(self, node: Node, component: Component) -> None:
         self._node, self._component, self._clock = node, component, node.get_clock()
+        self._command_publishers: list[Any] = []
         self._senders = {port: self._sender(port) for port in component.outputs}
         component.send = lambda port, record: self._senders[port](record)
         component.report = node.get_logger().warning
@@ -88,10 +92,15 @@ class Host:
 
     def close(self) -> None:
         self._component.close(self.now())
+        # A last zero must have arrived before its publisher goes.
+        for publisher in self._command_publishers:
+            publisher.wait_for_all_acked(Duration(seconds=_LAST_WORDS))
 
     def _sender(self, port: Port) -> Callable[[Any], None]:
         kind, write = message_class(port.message), writer(port.message, message_class)
         publisher = self._node.create_publisher(kind, port.topic, port_quality(port, True))
+        if port.message in COMMAND_TYPES.values():
+            self._command_publishers.append(publisher)
         message = kind()  # publishing serialises it, so one serves every time
 
         def send(record: Any) -> None:

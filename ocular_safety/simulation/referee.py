@@ -6,7 +6,7 @@ from typing import Any
 
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.decisions import FilterStatus
-from ocular_safety.records.sensors import Command, Odometry
+from ocular_safety.records.sensors import Odometry
 from ocular_safety.simulation.simulator import COLLISIONS, TRUTH
 from ocular_safety.simulation.world import World
 from ocular_safety.stack.component import Component
@@ -52,7 +52,7 @@ class Referee(Component):
                 (TRUTH, self._on_truth),
                 (COLLISIONS, self._on_collision),
                 (STATUS, lambda now, status: self.run.statuses.append(status)),
-                (Ports(parameters).command_out, self._on_command),
+                (Ports(parameters).command_out, lambda now, command: self._start()),
             ],
             [],
         )
@@ -62,7 +62,7 @@ class Referee(Component):
         run = self.run
         return run.reached_goal or bool(run.truth and run.truth[-1].stamp >= self._ends_at)
 
-    def _on_command(self, now: float, command: Command) -> None:
+    def _start(self) -> None:
         if self.run.started_at == math.inf and self.run.truth:
             self.run.started_at = self.run.truth[-1].stamp
             self._ends_at = self.run.started_at + _TIME_LIMIT
@@ -78,6 +78,9 @@ class Referee(Component):
     def _on_truth(self, now: float, truth: Odometry) -> None:
         run = self.run
         run.truth.append(truth)
+        # DDS may connect the referee to the commands later than the robot.
+        if math.hypot(*truth.velocity[:2]) > _AT_REST:
+            self._start()
         is_there = math.dist(truth.pose[:2], self._goal) <= GOAL_RADIUS
         if is_there and run.first_at_goal is None:
             run.first_at_goal = truth.stamp - run.started_at
