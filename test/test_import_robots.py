@@ -85,9 +85,13 @@ def test_the_husky_runs_in_a_namespace_with_its_own_topics(data, tmp_path):
         husky.wait_for(lambda: speeds[-3:] == [0.25] * 3 or up.poll() is not None, 150.0)
         assert up.poll() is None
         parameters = load_parameters(file)
-        with ThreadPoolExecutor(1) as pool:
-            survey = pool.submit(take_survey, parameters, husky.namespace, 1.0)
-            husky.wait_for(survey.done, 60.0)
+        # Fast DDS repeats a lost announcement only every 3 s, which a short survey can miss.
+        for seconds in (1.0, 4.0, 8.0):
+            with ThreadPoolExecutor(1) as pool:
+                survey = pool.submit(take_survey, parameters, husky.namespace, seconds)
+                husky.wait_for(survey.done, 60.0)
+            if survey.result().status:
+                break
         assert survey.result().status
         assert diagnose(parameters, survey.result()) == []
         scan.ranges[170:190] = array("f", [0.57] * 20)  # 2 cm ahead of the bumper
