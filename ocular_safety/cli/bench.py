@@ -13,6 +13,7 @@ from ocular_safety.cli.common import (
     show_progress,
     sim_parameters,
 )
+from ocular_safety.cli.groups import app
 from ocular_safety.errors import InputError
 
 _LONGEST_SOAK = 1440.0  # minutes
@@ -29,6 +30,7 @@ _COLUMNS = {
 }
 
 
+@app.command()
 def bench(
     drives: Annotated[int, typer.Option(min=3, help="Random drives for each row.")] = 60,
     soak: Annotated[

@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from ocular_safety.cli.common import AsJson, Namespace, print_json, print_table
+from ocular_safety.cli.groups import app
 
 
+@app.command()
 def check(
     file: Annotated[Path, typer.Argument(help="The parameter file.")],
     namespace: Namespace = "",

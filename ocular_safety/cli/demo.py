@@ -13,8 +13,10 @@ from ocular_safety.cli.common import (
     say,
     sim_parameters,
 )
+from ocular_safety.cli.groups import app
 
 
+@app.command()
 def demo(
     out: Annotated[Path, typer.Option(help="Where to save the animation.")] = Path("demo.gif"),
     world: Annotated[Path | None, typer.Option(help="A world file of your own.")] = None,

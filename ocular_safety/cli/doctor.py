@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 
 from ocular_safety.cli.common import AsJson, Namespace, ParamsFile, print_json, say
+from ocular_safety.cli.groups import app
 
 
+@app.command()
 def doctor(
     params: ParamsFile,
     namespace: Namespace = "",

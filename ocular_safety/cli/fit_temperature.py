@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 
 from ocular_safety.cli.common import AsJson, print_json, show_progress
+from ocular_safety.cli.groups import app
 
 
+@app.command()
 def fit_temperature(
     model: Annotated[Path, typer.Argument(help="The ONNX segmentation model.")],
     images: Annotated[Path, typer.Argument(help="A folder of images that it was not trained on.")],

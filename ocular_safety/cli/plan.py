@@ -3,9 +3,11 @@
 import typer
 
 from ocular_safety.cli.common import Namespace, ParamsFile
+from ocular_safety.cli.groups import app
 from ocular_safety.cli.signals import POLL, ready_to_run_nodes
 
 
+@app.command()
 def plan(params: ParamsFile, namespace: Namespace = "") -> None:
     """Drive to each goal on goal_pose, round obstacles and uncertain floors. Run it beside `up`."""
     from ocular_safety.parameters.files import load_parameters

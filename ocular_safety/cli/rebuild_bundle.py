@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from ocular_safety.cli.common import AsJson, check_suffix, print_json, show_progress, sim_parameters
+from ocular_safety.cli.groups import app
 
 
+@app.command()
 def rebuild_bundle(
     out: Annotated[Path, typer.Argument(help="The bundle to write.")],
     stops: Annotated[int, typer.Option(min=30, max=100_000, help="On each floor.")] = 1500,

@@ -16,8 +16,10 @@ from ocular_safety.cli.common import (
     say,
     show_progress,
 )
+from ocular_safety.cli.groups import app
 
 
+@app.command()
 def replay(
     bag: Annotated[Path, typer.Argument(help="A ROS 2 bag: its folder, .db3 or .mcap file.")],
     params: ParamsFile,

@@ -6,9 +6,11 @@ from typing import Annotated
 import typer
 
 from ocular_safety.cli.common import AsJson, print_json, say
+from ocular_safety.cli.groups import reproduce
 from ocular_safety.errors import InputError
 
 
+@reproduce.command()
 def ocular(
     quick: Annotated[bool, typer.Option("--quick", help="Plan a few trials, not 30.")] = False,
     as_json: AsJson = False,

@@ -5,10 +5,12 @@ from typing import Annotated
 import typer
 
 from ocular_safety.cli.common import AsJson, print_json, print_table, show_progress, sim_parameters
+from ocular_safety.cli.groups import reproduce
 
 FirstSeed = Annotated[int, typer.Option(min=0, max=500_000, help="The first of the seeds.")]
 
 
+@reproduce.command()
 def wall(
     runs: Annotated[int, typer.Option(min=1, max=100_000)] = 100,
     seed: FirstSeed = 0,
@@ -35,6 +37,7 @@ def wall(
     )
 
 
+@reproduce.command()
 def stops(
     count: Annotated[int, typer.Option(min=1, max=100_000)] = 2100,
     seed: FirstSeed = 0,
@@ -58,6 +61,7 @@ def stops(
     print(f"The target is {1.0 - result['risk']:.1%}.")
 
 
+@reproduce.command()
 def faults(
     runs: Annotated[int, typer.Option(min=1, max=100_000)] = 1000,
     seed: FirstSeed = 0,

@@ -5,9 +5,11 @@ import time
 import typer
 
 from ocular_safety.cli.common import Namespace, ParamsFile, say
+from ocular_safety.cli.groups import app
 from ocular_safety.cli.signals import POLL, ready_to_run_nodes
 
 
+@app.command()
 def up(params: ParamsFile, namespace: Namespace = "") -> None:
     """Start the nodes, start again any that dies, and run until interrupted."""
     from ocular_safety.parameters.files import load_parameters
