@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -17,6 +18,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Struct = Any
 Structs = NDArray[np.void]
 
+_IMPORT = re.compile(r"^from (ocular_safety[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+
 
 def struct(**fields: Any) -> np.dtype[np.void]:
     """A layout that hands many named values to a kernel as one argument."""
@@ -24,23 +27,34 @@ def struct(**fields: Any) -> np.dtype[np.void]:
 
 
 @functools.cache
-def _cache_folder() -> str:
+def _sources(module: str) -> frozenset[bytes]:
+    """The text of a module of this package, and of all that it imports from the package."""
+    file = Path(__file__).parent.parent / f"{module.replace('.', '/')}.py"
+    if not file.is_file():
+        return frozenset()
+    text = file.read_text(encoding="utf-8")
+    imported = [
+        module
+        for parent, names in _IMPORT.findall(text)
+        for module in (parent, *(f"{parent}.{name}" for name in re.findall(r"\w+", names)))
+    ]
+    return frozenset([text.encode()]).union(*map(_sources, imported))
+
+
+@functools.cache
+def _cache_folder(module: str) -> str:
     # numba notices a change only in a kernel's own file, not in the kernels or layouts that it
     # uses, so the folder is named after all of them.
-    digest = hashlib.sha256()
-    for path in sorted(Path(__file__).parent.rglob("*.py")):
-        source = path.read_bytes()
-        if b"ocular_safety.jit" in source:
-            digest.update(source)
+    used = sorted(source for source in _sources(module) if b"ocular_safety.jit" in source)
     home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
     root = os.environ.get("NUMBA_CACHE_DIR") or Path(home) / "ocular_safety"
-    return str(Path(root) / digest.hexdigest()[:16])
+    return str(Path(root) / hashlib.sha256(b"".join(used)).hexdigest()[:16])
 
 
 def kernel(function: Function) -> Function:
     """`numba.njit` that keeps the function's type, and IEEE rules for NaN and division by zero."""
     config: Any = numba.config
-    previous, config.CACHE_DIR = config.CACHE_DIR, _cache_folder()
+    previous, config.CACHE_DIR = config.CACHE_DIR, _cache_folder(function.__module__)
     try:
         return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
     finally:
