@@ -15,8 +15,6 @@ _STEP = 0.005  # s
 _WHEELS = (0.13, 0.17), (-0.13, 0.17), (0.13, -0.17), (-0.13, -0.17)  # m, as in the URDF
 _WHEEL_RADIUS = 0.07  # m
 _TRACK = 0.68  # m; twice what the wheels stand apart, as is usual for skid steering
-_MOTOR_LAG = 0.03  # s
-_MOTOR_TORQUE = 8.0  # N m
 _WALL_HEIGHT = 0.6  # m
 
 
@@ -32,13 +30,14 @@ class Physics:
         ground = self._add_box((-100.0, 100.0, -100.0, 100.0), (-1.0, 0.0), "#555555", solid=True)
         pybullet.changeDynamics(ground, -1, lateralFriction=1.0, physicsClientId=client)
         self.labels = {
-            self._add_box(patch.box, (0.0, 0.002), FLOORS[patch.floor].colour, solid=False): FLOORS[
-                patch.floor
-            ].label
+            self._add_box(patch.box, (0.0, 0.002), patch.appearance.colour, solid=False): (
+                patch.appearance.label
+            )
             for patch in world.patches
         }
         self._patches = [
-            (patch.box, random.uniform(*FLOORS[patch.floor].friction)) for patch in world.patches
+            (patch.box, patch.friction or random.uniform(*FLOORS[patch.floor].friction))
+            for patch in world.patches
         ]
         self._walls = {
             self._add_box(box, (0.0, _WALL_HEIGHT), "#777777", solid=True) for box in world.walls
@@ -56,7 +55,11 @@ class Physics:
         if gui:
             middle = (*np.add(world.start[:2], world.goal) / 2.0, 0.0)
             pybullet.resetDebugVisualizerCamera(6.0, 0.0, -50.0, middle, physicsClientId=client)
-        self._frictions = [0.0] * len(_WHEELS)
+        self._body, self._changes, self._time = world.body, world.changes, 0.0
+        self._mass, _, self._inertia = pybullet.getDynamicsInfo(self._robot, -1, client)[:3]
+        self.payload, self.brakes, self._grip = 0.0, 1.0, 1.0
+        self._load(world.body.payload)
+        self.frictions = [0.0] * len(_WHEELS)
         self._left = self._right = 0.0  # what the motors aim for, m/s
         self._read_state()
 
@@ -64,17 +67,20 @@ class Physics:
         pybullet.disconnect(self.client)
 
     def drive(self, speed: float, turn: float, duration: float) -> None:
+        if self._changes:
+            self._change(duration)
         self._set_frictions()
-        share = 1.0 - math.exp(-duration / _MOTOR_LAG)
+        share = 1.0 - math.exp(-duration / self._body.motor_lag)
         self._left += share * (speed - turn * _TRACK / 2.0 - self._left)
         self._right += share * (speed + turn * _TRACK / 2.0 - self._right)
         left, right = self._left / _WHEEL_RADIUS, self._right / _WHEEL_RADIUS
+        targets = left, left, right, right
         pybullet.setJointMotorControlArray(
             self._robot,
             range(4),
             pybullet.VELOCITY_CONTROL,
-            targetVelocities=(left, left, right, right),
-            forces=[_MOTOR_TORQUE] * 4,
+            targetVelocities=targets,
+            forces=self._torques(targets),
             physicsClientId=self.client,
         )
         for _ in range(round(duration / _STEP)):
@@ -100,16 +106,49 @@ class Physics:
         self.world_velocity: Triple = linear
         self.velocity: Triple = (*compose((0.0, 0.0, -yaw), linear)[:2], angular[2])
 
+    def _change(self, duration: float) -> None:
+        before, self._time = self._time, self._time + duration
+        payload, self.brakes, self._grip = self._body.payload, 1.0, 1.0
+        for change in self._changes:
+            done = change.progress(self._time)
+            payload += done * change.payload
+            self.brakes *= 1.0 + done * (change.brakes - 1.0)
+            self._grip *= 1.0 + done * (change.grip - 1.0)
+            if any(change.push) and before <= change.at < self._time:
+                x, y, _ = compose((0.0, 0.0, self.pose[2]), (*change.push, 0.0))
+                linear = np.add(self.world_velocity, (x, y, 0.0))
+                pybullet.resetBaseVelocity(self._robot, linear, physicsClientId=self.client)
+        self._load(payload)
+
+    def _load(self, payload: float) -> None:
+        if payload != self.payload:
+            self.payload, mass = payload, self._mass + payload
+            inertia = np.multiply(self._inertia, mass / self._mass)
+            pybullet.changeDynamics(
+                self._robot, -1, mass, localInertiaDiagonal=inertia, physicsClientId=self.client
+            )
+
+    def _torques(self, targets: tuple[float, ...]) -> list[float]:
+        """Worn brakes weaken a motor only while it slows its wheel."""
+        torque = self._body.motor_torque
+        if self.brakes == 1.0:
+            return [torque] * 4
+        states = pybullet.getJointStates(self._robot, range(4), physicsClientId=self.client)
+        return [
+            torque * self.brakes if (target - state[1]) * state[1] < 0.0 else torque
+            for target, state in zip(targets, states, strict=True)
+        ]
+
     def _set_frictions(self) -> None:
         # One floor with friction set wheel by wheel has no seams for a wheel to trip on.
         for wheel, place in enumerate(_WHEELS):
             x, y, _ = compose(self.pose, (*place, 0.0))
-            friction = next(
+            friction = self._grip * next(
                 (mu for box, mu in self._patches if box[0] <= x < box[1] and box[2] <= y < box[3]),
                 self._patches[-1][1],
             )
-            if friction != self._frictions[wheel]:
-                self._frictions[wheel] = friction
+            if friction != self.frictions[wheel]:
+                self.frictions[wheel] = friction
                 pybullet.changeDynamics(
                     self._robot, wheel, lateralFriction=friction, physicsClientId=self.client
                 )

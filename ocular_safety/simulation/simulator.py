@@ -21,7 +21,7 @@ TICK = 0.01  # s
 TRUTH = Port("simulator/truth", ODOMETRY)
 COLLISIONS = Port("simulator/collisions", "std_msgs/msg/UInt32", "latched")
 
-_COMMAND_DELAY = 0.04, 0.06  # s
+_COMMAND_JITTER = 0.01  # s
 _COMMAND_TIMEOUT = 0.5  # s, as in diff_drive_controller
 _SAME_COLLISION = 0.5  # s
 
@@ -54,7 +54,7 @@ class Simulator(Component):
             *((port, sensors.scan, 10, 3) for port in ports.sources.values() if has_lidar),
         ]
         self._schedule = [entry for entry in schedule if entry[0].topic]
-        self._mounts = ports.tf_static
+        self._mounts, self._delay = ports.tf_static, world.body.command_delay
         self._ticks = self._collisions = 0
         self._touched_at = self._commanded_at = -np.inf
         self._commands: deque[tuple[float, float, float]] = deque()
@@ -96,5 +96,6 @@ class Simulator(Component):
 
     def _on_command(self, now: float, command: Command) -> None:
         if np.isfinite(command.velocity).all():
-            due = self._ticks * TICK + self._random.uniform(*_COMMAND_DELAY)
+            jitter = self._random.uniform(-_COMMAND_JITTER, _COMMAND_JITTER)
+            due = self._ticks * TICK + self._delay + jitter
             self._commands.append((due, float(command.velocity[0]), float(command.velocity[2])))

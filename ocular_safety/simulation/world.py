@@ -31,13 +31,44 @@ FLOORS = floors()
 class Patch(_Data):
     floor: str
     box: Box
+    friction: float | None = Field(default=None, gt=0.0, le=2.0)  # in place of a draw
+    looks_like: str | None = None  # the floor that the camera reports, if another
 
-    @field_validator("floor")
+    @property
+    def appearance(self) -> Floor:
+        return FLOORS[self.looks_like or self.floor]
+
+    @field_validator("floor", "looks_like")
     @classmethod
-    def _is_known(cls, name: str) -> str:
-        if name not in FLOORS:
+    def _is_known(cls, name: str | None) -> str | None:
+        if name is not None and name not in FLOORS:
             raise ValueError(f"needs one of {', '.join(FLOORS)}")
         return name
+
+
+class Body(_Data):
+    """What a run may plant in the robot."""
+
+    payload: float = Field(default=0.0, ge=0.0)  # kg, on top of its own 22
+    motor_torque: float = Field(default=8.0, gt=0.0)  # N m at each wheel
+    motor_lag: float = Field(default=0.03, gt=0.0)  # s
+    command_delay: float = Field(default=0.05, ge=0.01)  # s, give or take 0.01
+
+
+class Change(_Data):
+    """Happens `at` a time, and takes `duration` seconds."""
+
+    at: float = Field(ge=0.0)
+    duration: float = Field(default=0.0, ge=0.0)
+    payload: float = Field(default=0.0, ge=0.0)  # kg added
+    brakes: float = Field(
+        default=1.0, gt=0.0, le=1.0
+    )  # the share of the braking torque that is left
+    grip: float = Field(default=1.0, gt=0.0)  # a factor on every floor's friction
+    push: tuple[float, float] = (0.0, 0.0)  # m/s added at once, ahead and to the left
+
+    def progress(self, time: float) -> float:
+        return min(max((time - self.at) / max(self.duration, 1e-9), 0.0), 1.0)
 
 
 class World(_Data):
@@ -47,6 +78,8 @@ class World(_Data):
     goal: tuple[float, float] = (0.0, 0.0)
     patches: list[Patch] = Field(min_length=1)
     walls: list[Box] = []
+    body: Body = Body()
+    changes: list[Change] = []
 
 
 def load_world(file: Path) -> World:
