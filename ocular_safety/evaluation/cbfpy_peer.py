@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ocular_safety.arrays import Floats
+from ocular_safety.parameters.footprint import outer_radius
 from ocular_safety.parameters.schema import Parameters
 
 Peer = Callable[[Floats, Floats, Floats], Floats]  # state, acceleration, points
@@ -31,7 +32,7 @@ def configurations(parameters: Parameters, points: int) -> dict[str, Peer]:
     import jax.numpy as jnp
 
     jax.config.update("jax_cpu_enable_async_dispatch", False)
-    radius = np.hypot(*np.array(parameters.robot.footprint).T).max() + parameters.margin
+    radius = outer_radius(parameters.robot.footprint) + parameters.margin
     limit = np.full(2, parameters.robot.braking[0])
 
     class Disc(cbfpy.CBFConfig):  # type: ignore[misc]

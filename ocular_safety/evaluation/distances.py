@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ocular_safety.arrays import Floats
 from ocular_safety.bundle.files import bundle_for
 from ocular_safety.calibration.thresholds import Thresholds
 from ocular_safety.dynamics.compact import compact
 from ocular_safety.dynamics.model import DynamicsModel
 from ocular_safety.filter.safety_filter import LEAST_HOLD, SafetyFilter
+from ocular_safety.parameters.footprint import outer_radius
 from ocular_safety.parameters.robot import GRAVITY
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.knowledge import MAX_GRID_SIZE, Context, Dynamics
@@ -63,12 +63,9 @@ def stopping_distances(parameters: Parameters) -> dict[str, Any]:
                     "speed": speed,
                     "stopping_distance": stop,
                     "envelope": envelope,
-                    "sensor_range": envelope + _radius(parameters) + speed * age,
+                    "sensor_range": envelope
+                    + outer_radius(parameters.robot.footprint)
+                    + speed * age,
                 }
             )
     return {"rows": rows, "sensor_range": max(float(row["sensor_range"]) for row in rows)}
-
-
-def _radius(parameters: Parameters) -> float:
-    corners: Floats = np.array(parameters.robot.footprint)
-    return float(np.hypot(*corners.T).max())

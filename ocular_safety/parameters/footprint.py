@@ -5,6 +5,7 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ocular_safety.arrays import Floats
 from ocular_safety.parameters.yaml_files import parse_yaml
@@ -58,3 +59,8 @@ def circle_corners(radius: float) -> list[list[float]]:
     angles = (np.arange(_CIRCLE_CORNERS) + 0.5) * math.tau / _CIRCLE_CORNERS
     outer = radius / math.cos(math.pi / _CIRCLE_CORNERS)
     return [[outer * math.cos(angle), outer * math.sin(angle)] for angle in angles]
+
+
+def outer_radius(corners: ArrayLike) -> float:
+    """From the base frame's origin to the farthest corner, m."""
+    return float(np.linalg.norm(corners, axis=1).max())

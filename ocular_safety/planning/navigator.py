@@ -8,6 +8,7 @@ import numpy as np
 from ocular_safety.arrays import Floats
 from ocular_safety.conformal.linear_gaussian import double_integrator
 from ocular_safety.errors import InputError
+from ocular_safety.parameters.footprint import outer_radius
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.planning.floor_noise import Floors
 from ocular_safety.planning.mppi import MppiPlanner, MppiSettings
@@ -40,7 +41,7 @@ class Navigator:
         if robot.kind not in ("differential", "omni"):
             raise InputError("the planner needs a robot.kind of differential or omni")
         self.speed = min(_CRUISING_SPEED, robot.max_velocity[0])
-        self._radius = max(math.hypot(*corner) for corner in robot.footprint)
+        self._radius = outer_radius(robot.footprint)
         model = double_integrator(PERIOD, _POSITION_NOISE, _VELOCITY_NOISE)
         self._planner, self._deviations = (
             MppiPlanner(model, _SETTINGS),

@@ -6,6 +6,7 @@ import numpy as np
 
 from ocular_safety.arrays import Floats
 from ocular_safety.jit import Struct, kernel
+from ocular_safety.parameters.footprint import outer_radius
 from ocular_safety.robots.planar.layout import MAX_RIM
 
 _RIM_SPACING = 0.1  # m
@@ -20,7 +21,7 @@ def fill_shape(shape: Struct, corners: Floats) -> None:
         shape["edges"][index] = (*corner, *(step / length), length)
     low, high = corners.min(axis=0), corners.max(axis=0)
     shape["box"] = low[0], high[0], low[1], high[1]
-    shape["radius"] = np.hypot(*corners.T).max()
+    shape["radius"] = outer_radius(corners)
     inner = np.abs(corners[:, 0] * steps[:, 1] - corners[:, 1] * steps[:, 0]) / lengths
     shape["is_round"] = inner.min() > _ROUND * shape["radius"]
     shape["width"] = (high - low).min()

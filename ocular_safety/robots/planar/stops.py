@@ -11,6 +11,7 @@ import math
 import numpy as np
 
 from ocular_safety.arrays import Floats
+from ocular_safety.parameters.footprint import outer_radius
 from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.records.knowledge import CompactModel
 from ocular_safety.records.motion import Stop
@@ -37,7 +38,7 @@ def stop_errors(stop: Stop, robot: RobotParameters, lag: float) -> tuple[float, 
     tangent = curvature * curved * (length - curved / 2.0)
     arc = curvature * length**2 / 2.0
     spin = turn * (lag + abs(turn) / (2.0 * robot.braking[2]))
-    swing = max(math.hypot(*corner) for corner in robot.footprint) * _outside(
+    swing = outer_radius(robot.footprint) * _outside(
         stop.path[-1, 2], curvature * curved, curvature * length, spin
     )
     return float(length + swing), _outside(left[last], tangent, arc) + swing
