@@ -51,7 +51,7 @@ bundle: setup
 	@touch $@
 
 .venv/.all-installed: $(BUILD_FILES) | .venv/.pybullet-installed
-	$(INSTALL) --editable '.[demo,dev,bench,encoder]'
+	$(INSTALL) --editable '.[demo,dev,bench,cluster,encoder,studies]'
 	@touch .venv/.demo-installed $@
 
 # Also compiles the numba kernels into their cache.

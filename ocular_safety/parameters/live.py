@@ -16,6 +16,7 @@ _AT_START = {
     "polygons",
     "recording_folder",
     "risk",
+    "risk_measure",
     "robot.kind",
     "use_sim_time",
     "watchdog",
@@ -28,7 +29,7 @@ def needs_restart(name: str, parameters: Parameters) -> bool:
     return (
         name in _AT_START
         or key.endswith("topic")
-        or group == "camera"
+        or group in ("adaptation", "camera")
         or (group in parameters.sources and key == "type")
         or (name in _OF_THE_BUNDLE and bool(parameters.bundle))
     )

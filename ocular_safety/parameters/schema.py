@@ -1,10 +1,12 @@
 """The parameters of the stack. All its nodes read the same set."""
 
 import os
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, StrictBool, model_validator
 
+from ocular_safety.parameters.adaptation import AdaptationParameters
+from ocular_safety.parameters.people import PeopleParameters
 from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.parameters.sources import CameraParameters, SourceParameters
 from ocular_safety.parameters.types import Group, NodeName, Number, OptionalTopic, Topic
@@ -29,6 +31,9 @@ class Parameters(Group):
     )
     risk: Number = Field(
         0.01, ge=0.0001, le=0.5, description="The share of stops that may leave the envelope."
+    )
+    risk_measure: Literal["conformal", "gaussian", "cvar", "wasserstein", "scenario"] = Field(
+        "conformal", description="Any but `conformal` may raise the thresholds, never lower them."
     )
     max_steering: Number = Field(
         0.2,
@@ -104,6 +109,8 @@ class Parameters(Group):
         description="For a short bag around each fault; empty for none.",
     )
     camera: CameraParameters = CameraParameters.model_validate({})
+    adaptation: AdaptationParameters = AdaptationParameters.model_validate({})
+    people: PeopleParameters = PeopleParameters.model_validate({})
     # In a file, `observation_sources` and `polygons` list names, and each name is a group.
     sources: dict[str, SourceParameters]
     zones: dict[str, ZoneParameters]

@@ -20,7 +20,7 @@ def validate(values: Mapping[str, Any]) -> Parameters:
     refuse_unknown(values)
     names = _listed_names(values)
     fields, values = catalogue(names), _with_circle(values)
-    tree: dict[str, Any] = {"robot": {}, "camera": {}}
+    tree: dict[str, Any] = {"robot": {}, "camera": {}, "adaptation": {}, "people": {}}
     groups = {"": tree, **tree}
     for key, listed in LISTS.items():
         tree[listed.field] = {name: {} for name in names[key]}
