@@ -8,40 +8,33 @@ import pybullet
 from ocular_safety.records.sensors import Quaternion, Triple
 from ocular_safety.resources import resource
 from ocular_safety.robots.planar.poses import compose
-from ocular_safety.simulation.world import FLOORS, Box, World
+from ocular_safety.simulation.scenery import Scenery
+from ocular_safety.simulation.world import FLOORS, World
 
 GRAVITY = 9.81
 _STEP = 0.005  # s
-_WHEELS = (0.13, 0.17), (-0.13, 0.17), (0.13, -0.17), (-0.13, -0.17)  # m, as in the URDF
+_WHEELS = [(x, y, 0.0) for y in (0.17, -0.17) for x in (0.13, -0.13)]  # m, as in the URDF
 _WHEEL_RADIUS = 0.07  # m
 _TRACK = 0.68  # m; twice what the wheels stand apart, as is usual for skid steering
-_WALL_HEIGHT = 0.6  # m
+_idle_clients: list[int] = []  # connecting takes as long as a second of driving
 
 
 class Physics:
     def __init__(self, world: World, random: np.random.Generator, gui: bool = False) -> None:
-        self.client = client = pybullet.connect(pybullet.GUI if gui else pybullet.DIRECT)
+        self._gui, mode = gui, pybullet.GUI if gui else pybullet.DIRECT
+        client = _idle_clients.pop() if _idle_clients and not gui else pybullet.connect(mode)
+        self.client = client
         if client < 0:
             raise OSError("PyBullet could not start; its window needs a display")
         pybullet.setGravity(0.0, 0.0, -GRAVITY, physicsClientId=client)
         pybullet.setPhysicsEngineParameter(
             fixedTimeStep=_STEP, deterministicOverlappingPairs=1, physicsClientId=client
         )
-        ground = self._add_box((-100.0, 100.0, -100.0, 100.0), (-1.0, 0.0), "#555555", solid=True)
-        pybullet.changeDynamics(ground, -1, lateralFriction=1.0, physicsClientId=client)
-        self.labels = {
-            self._add_box(patch.box, (0.0, 0.002), patch.appearance.colour, solid=False): (
-                patch.appearance.label
-            )
-            for patch in world.patches
-        }
+        self.scenery = Scenery(world, client, gui)
         self._patches = [
             (patch.box, patch.friction or random.uniform(*FLOORS[patch.floor].friction))
             for patch in world.patches
         ]
-        self._walls = {
-            self._add_box(box, (0.0, _WALL_HEIGHT), "#777777", solid=True) for box in world.walls
-        }
         self._robot = pybullet.loadURDF(
             str(resource("sim/robot.urdf")),
             (*world.start[:2], 0.0),
@@ -64,12 +57,18 @@ class Physics:
         self._read_state()
 
     def close(self) -> None:
-        pybullet.disconnect(self.client)
+        if self._gui:
+            pybullet.disconnect(self.client)
+        elif self.client >= 0:
+            pybullet.resetSimulation(physicsClientId=self.client)
+            _idle_clients.append(self.client)
+        self.client = -1
 
     def drive(self, speed: float, turn: float, duration: float) -> None:
         if self._changes:
             self._change(duration)
         self._set_frictions()
+        self.scenery.approach(*self.pose[:2])
         share = 1.0 - math.exp(-duration / self._body.motor_lag)
         self._left += share * (speed - turn * _TRACK / 2.0 - self._left)
         self._right += share * (speed + turn * _TRACK / 2.0 - self._right)
@@ -93,9 +92,14 @@ class Physics:
         left, right = ((states[i][1] + states[i + 1][1]) / 2.0 * _WHEEL_RADIUS for i in (0, 2))
         return (left + right) / 2.0, 0.0, (right - left) / _TRACK
 
+    def friction_at(self, x: float, y: float) -> float:
+        for box, friction in self._patches:
+            if box[0] <= x < box[1] and box[2] <= y < box[3]:
+                return friction
+        return self._patches[-1][1]
+
     def touches_wall(self) -> bool:
-        contacts = pybullet.getContactPoints(self._robot, physicsClientId=self.client)
-        return any(contact[2] in self._walls and contact[8] <= 1e-4 for contact in contacts)
+        return self.scenery.touches(self._robot)
 
     def _read_state(self) -> None:
         centre, orientation = pybullet.getBasePositionAndOrientation(self._robot, self.client)
@@ -142,26 +146,10 @@ class Physics:
     def _set_frictions(self) -> None:
         # One floor with friction set wheel by wheel has no seams for a wheel to trip on.
         for wheel, place in enumerate(_WHEELS):
-            x, y, _ = compose(self.pose, (*place, 0.0))
-            friction = self._grip * next(
-                (mu for box, mu in self._patches if box[0] <= x < box[1] and box[2] <= y < box[3]),
-                self._patches[-1][1],
-            )
+            x, y, _ = compose(self.pose, place)
+            friction = self._grip * self.friction_at(x, y)
             if friction != self.frictions[wheel]:
                 self.frictions[wheel] = friction
                 pybullet.changeDynamics(
                     self._robot, wheel, lateralFriction=friction, physicsClientId=self.client
                 )
-
-    def _add_box(self, box: Box, heights: tuple[float, float], colour: str, solid: bool) -> int:
-        spans = np.array([box[:2], box[2:], heights])
-        shape = {"halfExtents": np.ptp(spans, axis=1) / 2.0, "physicsClientId": self.client}
-        rgba = [*(channel / 255.0 for channel in bytes.fromhex(colour[1:])), 1.0]
-        body: int = pybullet.createMultiBody(
-            0.0,
-            pybullet.createCollisionShape(pybullet.GEOM_BOX, **shape) if solid else -1,
-            pybullet.createVisualShape(pybullet.GEOM_BOX, rgbaColor=rgba, **shape),
-            spans.mean(axis=1),
-            physicsClientId=self.client,
-        )
-        return body

@@ -16,7 +16,6 @@ GOAL_RADIUS = 0.15  # m
 _AT_REST = 0.05  # m/s
 _SETTLING = 0.3  # s
 _AFTER_COLLISION = 1.0  # s
-_TIME_LIMIT = 30.0  # s
 
 
 @dataclass
@@ -43,8 +42,8 @@ class Run:
 
 
 class Referee(Component):
-    def __init__(self, parameters: Parameters, world: World) -> None:
-        self.run = Run()
+    def __init__(self, parameters: Parameters, world: World, time_limit: float = 30.0) -> None:
+        self.run, self._time_limit = Run(), time_limit
         self._goal = world.goal
         self._ends_at = self._rests_since = math.inf
         super().__init__(
@@ -65,7 +64,7 @@ class Referee(Component):
     def _start(self) -> None:
         if self.run.started_at == math.inf and self.run.truth:
             self.run.started_at = self.run.truth[-1].stamp
-            self._ends_at = self.run.started_at + _TIME_LIMIT
+            self._ends_at = self.run.started_at + self._time_limit
 
     def _on_collision(self, now: float, count: int) -> None:
         run = self.run

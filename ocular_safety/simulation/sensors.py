@@ -5,10 +5,13 @@ import math
 import numpy as np
 import pybullet
 
+from ocular_safety.arrays import Floats
 from ocular_safety.records.sensors import CameraInfo, Image, Imu, Odometry, Scan, Transform
-from ocular_safety.robots.planar.poses import advance, compose
+from ocular_safety.robots.planar.poses import advance, compose, place
 from ocular_safety.sensing.frames import rotation_matrix
 from ocular_safety.simulation.physics import GRAVITY, Physics
+from ocular_safety.simulation.rays import first_hits, visible_patches
+from ocular_safety.simulation.scenery import WALL_HEIGHT
 from ocular_safety.simulation.world import FLOORS
 
 BASE = "base_link"
@@ -27,6 +30,22 @@ MOUNTS = [
     Transform(BASE, "imu", (0.0, 0.0, 0.07), (0.0, 0.0, 0.0, 1.0)),
     Transform(BASE, "camera_optical", _CAMERA, _OPTICAL),
 ]
+_FOCAL = _HEIGHT / 2.0 / math.tan(math.radians(_FIELD_OF_VIEW) / 2.0)
+_CENTRE = _WIDTH / 2.0, _HEIGHT / 2.0 - 1.0  # as in PyBullet's renderer
+_IMU_NOISE = np.repeat([0.005, 0.05], 3)
+
+
+def _ground_points() -> Floats:
+    """Where each pixel's ray meets the floor, in the base frame."""
+    right, down = np.meshgrid(np.arange(_WIDTH) - _CENTRE[0], np.arange(_HEIGHT) - _CENTRE[1])
+    rays = np.dstack([right, down, np.full_like(down, _FOCAL)]) @ rotation_matrix(_OPTICAL).T
+    points: Floats = _CAMERA[:2] - _CAMERA[2] * rays[..., :2] / rays[..., 2:]
+    return points.reshape(-1, 2)
+
+
+_GROUND = _ground_points()
+_ANGLES = np.linspace(-math.pi, math.pi, BEAMS, endpoint=False)
+_BEAM_ENDS = _LIDAR[:2] + _RANGE_MAX * np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 class Sensors:
@@ -36,8 +55,8 @@ class Sensors:
         self._wheel_pose, self._wheel_stamp = (0.0, 0.0, 0.0), 0.0
         self._imu_velocity, self._imu_stamp = np.zeros(3), 0.0
         self._imu_bias = random.normal(0.0, [0.002] * 3 + [0.03] * 3)
-        self._label_of_body = np.full(max(physics.labels) + 2, _NOT_FLOOR, np.uint8)
-        self._label_of_body[list(physics.labels)] = list(physics.labels.values())
+        labels = [patch.appearance.label for patch in physics.scenery.patches]
+        self._labels = np.array([*labels, _NOT_FLOOR], np.uint8)
 
     def wheels(self, now: float) -> Odometry:
         speed, _, turn = self._physics.wheel_velocity()
@@ -59,44 +78,31 @@ class Sensors:
         force = (velocity - self._imu_velocity) / (now - self._imu_stamp) + (0.0, 0.0, GRAVITY)
         self._imu_velocity, self._imu_stamp = velocity, now
         truth = (0.0, 0.0, physics.velocity[2], *(force @ rotation_matrix(physics.orientation)))
-        noise = self._random.standard_normal(6) * ((0.005,) * 3 + (0.05,) * 3)
+        noise = self._random.standard_normal(6) * _IMU_NOISE
         wx, wy, wz, ax, ay, az = (self._imu_bias + noise + truth).tolist()
         return Imu(now, "imu", (wx, wy, wz), (ax, ay, az), physics.orientation)
 
     def scan(self, now: float) -> Scan:
-        x, y, yaw = compose(self._physics.pose, (*_LIDAR[:2], 0.0))
-        step = math.tau / BEAMS
-        angles = yaw - math.pi + step * np.arange(BEAMS)
-        origins = np.tile((x, y, _LIDAR[2]), (BEAMS, 1))
-        rays = np.column_stack([np.cos(angles), np.sin(angles), np.zeros(BEAMS)]) * _RANGE_MAX
-        hits = pybullet.rayTestBatch(
-            origins.tolist(), (origins + rays).tolist(), physicsClientId=self._physics.client
-        )
-        ranges = np.array([hit[2] * _RANGE_MAX if hit[0] >= 0 else math.inf for hit in hits])
-        ranges += self._random.normal(0.0, 0.01, BEAMS)
-        return Scan(now, "lidar", -math.pi, step, _RANGE_MIN, _RANGE_MAX, ranges.astype(np.float32))
+        pose, scenery = self._physics.pose, self._physics.scenery
+        starts = np.full((BEAMS, 2), compose(pose, (*_LIDAR[:2], 0.0))[:2])
+        hits = first_hits(starts, place(pose, _BEAM_ENDS), scenery.boxes, scenery.discs())
+        ranges = (hits * _RANGE_MAX + self._random.normal(0.0, 0.01, BEAMS)).astype(np.float32)
+        return Scan(now, "lidar", -math.pi, math.tau / BEAMS, _RANGE_MIN, _RANGE_MAX, ranges)
 
     def camera_info(self, now: float) -> CameraInfo:
-        focal = _HEIGHT / 2.0 / math.tan(math.radians(_FIELD_OF_VIEW) / 2.0)
-        # PyBullet's renderer samples each pixel at its lower left corner.
-        centre = _WIDTH / 2.0, _HEIGHT / 2.0 - 1.0
-        return CameraInfo(now, "camera_optical", _WIDTH, _HEIGHT, focal, focal, *centre)
+        return CameraInfo(now, "camera_optical", _WIDTH, _HEIGHT, _FOCAL, _FOCAL, *_CENTRE)
 
     def labels(self, now: float) -> Image:
-        x, y, yaw = compose(self._physics.pose, (*_CAMERA[:2], 0.0))
-        eye = x, y, _CAMERA[2]
-        target = x + math.cos(yaw), y + math.sin(yaw), _CAMERA[2] - math.tan(_CAMERA_PITCH)
-        bodies = pybullet.getCameraImage(
-            _WIDTH,
-            _HEIGHT,
-            pybullet.computeViewMatrix(eye, target, (0.0, 0.0, 1.0)),
-            pybullet.computeProjectionMatrixFOV(_FIELD_OF_VIEW, _WIDTH / _HEIGHT, 0.1, 30.0),
-            renderer=pybullet.ER_TINY_RENDERER,
-            physicsClientId=self._physics.client,
-        )[4]
-        last = len(self._label_of_body) - 1
-        bodies = np.reshape(bodies, (_HEIGHT, _WIDTH))
-        pixels = self._label_of_body[np.where((bodies < 0) | (bodies > last), last, bodies)]
+        pose, scenery = self._physics.pose, self._physics.scenery
+        seen = visible_patches(
+            np.array(compose(pose, (*_CAMERA[:2], 0.0))[:2]),
+            place(pose, _GROUND).reshape(_HEIGHT, _WIDTH, 2),
+            1.0 - WALL_HEIGHT / _CAMERA[2],
+            scenery.patch_boxes,
+            scenery.boxes,
+            scenery.discs(),
+        )
+        pixels = self._labels[seen]
         wrong = self._random.random(pixels.shape) < _WRONG_LABELS
         pixels[wrong] = self._random.choice(_LABELS, np.count_nonzero(wrong))
         return Image(now, "camera_optical", pixels)

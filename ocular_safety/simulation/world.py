@@ -9,6 +9,7 @@ from ocular_safety.parameters.yaml_files import read_yaml
 from ocular_safety.resources import resource
 
 Box = tuple[float, float, float, float]  # least x, greatest x, least y, greatest y
+Post = tuple[float, float, float]  # x, y, radius
 
 
 class _Data(BaseModel):
@@ -72,12 +73,13 @@ class Change(_Data):
 
 
 class World(_Data):
-    """Outside every patch, the last one's friction holds."""
+    """Where patches overlap the first counts. Outside all, the last one's friction holds."""
 
     start: tuple[float, float, float] = (0.0, 0.0, 0.0)
     goal: tuple[float, float] = (0.0, 0.0)
     patches: list[Patch] = Field(min_length=1)
     walls: list[Box] = []
+    posts: list[Post] = []
     body: Body = Body()
     changes: list[Change] = []
 

@@ -16,6 +16,7 @@ class Lockstep:
         self._handlers: dict[str, list[Handler]] = defaultdict(list)
         self._queue: deque[tuple[str, Any]] = deque()
         self._ticks: dict[Component, int] = {}
+        self._due: dict[Component, float] = {}
         for component in components:
             self.add(component)
 
@@ -24,7 +25,7 @@ class Lockstep:
         for port, handler in component.inputs:
             self.listen(port, handler)
         if component.period:
-            self._ticks[component] = int((self.now - self._start) / component.period)
+            self._count(component, int((self.now - self._start) / component.period))
 
     def listen(self, port: Port, handler: Handler) -> None:
         self._handlers[port.topic].append(handler)
@@ -32,6 +33,7 @@ class Lockstep:
     def remove(self, component: Component) -> None:
         """As if its process had been killed."""
         self._ticks.pop(component, None)
+        self._due.pop(component, None)
         for port, handler in component.inputs:
             self._handlers[port.topic].remove(handler)
 
@@ -42,21 +44,24 @@ class Lockstep:
     def jump_to(self, time: float) -> None:
         """Sets the clock, either way, with no ticks in between."""
         self.now = self._start = time
-        self._ticks = dict.fromkeys(self._ticks, 0)
+        for component in self._ticks:
+            self._count(component, 0)
 
     def run_until(self, time: float) -> None:
-        while self._ticks:
-            component = min(self._ticks, key=self._due)
-            if self._due(component) > time + _ROUNDING:
+        due = self._due
+        while due:
+            component = min(due, key=due.__getitem__)
+            if due[component] > time + _ROUNDING:
                 break
-            self.now = max(self.now, self._due(component))
-            self._ticks[component] += 1
+            self.now = max(self.now, due[component])
+            self._count(component, self._ticks[component] + 1)
             component.tick(self.now)
             self._deliver()
         self.now = max(self.now, time)
 
-    def _due(self, component: Component) -> float:
-        return self._start + (self._ticks[component] + 1) * (component.period or math.inf)
+    def _count(self, component: Component, ticks: int) -> None:
+        self._ticks[component] = ticks
+        self._due[component] = self._start + (ticks + 1) * (component.period or math.inf)
 
     def _enqueue(self, port: Port, record: Any) -> None:
         self._queue.append((port.topic, record))
