@@ -1,0 +1,98 @@
+"""Writes what `drive` hears into an MCAP bag, and notes on which floor that was."""
+
+import array
+import contextlib
+import itertools
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from rosbags.interfaces import Nodetype
+from rosbags.rosbag2 import StoragePlugin, Writer
+from rosbags.typesys import Stores, get_typestore
+
+from ocular_safety.conversions.registry import writer
+from ocular_safety.errors import InputError
+from ocular_safety.parameters.yaml_files import read_yaml
+from ocular_safety.stack.component import Port
+from ocular_safety.stack.ports import Ports
+
+_FLOOR = "floor"
+
+
+def logged_ports(ports: Ports) -> list[Port]:
+    """Every topic that the parameters name, once."""
+    named = [*vars(ports).values(), *ports.sources.values()]
+    return list(
+        {each.topic: each for each in named if isinstance(each, Port) and each.topic}.values()
+    )
+
+
+def bag_topic(port: Port, namespace: str = "") -> str:
+    is_absolute = port.topic.startswith("/")
+    return port.topic if is_absolute else "/" + f"{namespace.strip('/')}/{port.topic}".lstrip("/")
+
+
+def floor_of(path: Path) -> str:
+    """The floor that `drive` noted in this bag; empty for any other log."""
+    metadata = (path if path.is_dir() else path.parent) / "metadata.yaml"
+    if not metadata.is_file() or not (path.is_dir() or path.suffix in (".mcap", ".yaml")):
+        return ""
+    found = read_yaml(metadata)
+    for key in ("rosbag2_bagfile_information", "custom_data", _FLOOR):
+        found = found.get(key) if isinstance(found, dict) else None
+    return found if isinstance(found, str) else ""
+
+
+class DriveLog(contextlib.AbstractContextManager["DriveLog"]):
+    """`folder`/FLOOR_N, with the first N that is free. Whatever ends the drive, it is kept."""
+
+    def __init__(self, folder: Path, floor: str, namespace: str = "") -> None:
+        if not re.fullmatch(r"\w[\w-]{0,39}", floor):
+            raise InputError(f"--floor needs up to 40 letters, digits, _ or -, not {floor!r:.60}")
+        folder.mkdir(parents=True, exist_ok=True)
+        names = (folder / f"{floor}_{number}" for number in itertools.count(1))
+        self.path = next(name for name in names if not name.exists())
+        self._types, self._namespace = get_typestore(Stores.ROS2_JAZZY), namespace
+        self._bag = Writer(self.path, version=8, storage_plugin=StoragePlugin.MCAP)
+        self._bag.set_custom_data(_FLOOR, floor)
+        self._bag.open()
+        self._connections: dict[Port, Any] = {}
+        self._messages: dict[Port, Any] = {}
+
+    def __exit__(self, *exception: object) -> None:
+        self._bag.close()
+
+    def write(self, now: float, port: Port, data: bytes | memoryview) -> None:
+        if port not in self._connections:
+            self._connections[port] = self._bag.add_connection(
+                bag_topic(port, self._namespace), port.message, typestore=self._types
+            )
+        self._bag.write(self._connections[port], round(now * 1e9), data)
+
+    def write_record(self, now: float, port: Port, record: Any) -> None:
+        """For where there is no ROS to serialise it."""
+        if port not in self._messages:
+            self._messages[port] = self._blank(port.message)
+        message = self._messages[port]
+        writer(port.message, lambda name: lambda: self._blank(name))(message, record)  # type: ignore[arg-type,return-value]
+        fields: Mapping[str, Any] = vars(message)
+        for name in [name for name in fields if isinstance(fields[name], array.array)]:
+            setattr(message, name, np.asarray(fields[name]))
+        self.write(now, port, self._types.serialize_cdr(message, port.message))
+
+    def _blank(self, message_type: str) -> SimpleNamespace:
+        def value(kind: Nodetype, detail: Any) -> Any:
+            if kind == Nodetype.NAME:
+                return self._blank(detail)
+            if kind == Nodetype.BASE:
+                return "" if detail[0] == "string" else 0
+            (element_kind, element), size = detail
+            size *= kind == Nodetype.ARRAY
+            return np.zeros(size, element[0]) if element_kind == Nodetype.BASE else []
+
+        fields = self._types.fielddefs[message_type][1]
+        return SimpleNamespace(**{name: value(*field) for name, field in fields})

@@ -1,0 +1,1 @@
+"""A controller that drives the manoeuvres which a calibration needs."""

@@ -1,0 +1,67 @@
+"""What the driver is asked to do, and what it reports back."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from ocular_safety.arrays import Floats
+from ocular_safety.parameters.robot import RobotParameters
+from ocular_safety.planning.drive.room import Room
+from ocular_safety.records.sensors import Triple
+
+STEADY = 0.75  # s of an unchanged command before a stop
+SPARE = 0.2  # m that a plan keeps clear, since the robot does not follow it exactly
+
+_BEARINGS = np.linspace(-math.pi, math.pi, 72, endpoint=False)
+_TURN_COST = 0.1  # of the free length, for each radian
+_LEAST_TURN = 0.15  # rad
+
+
+@dataclass(frozen=True)
+class Manoeuvre:
+    """From rest, each of `velocities` for `hold` seconds once the filter passes it; then zero.
+
+    With a `heading` instead, a turn on the spot until the robot faces that way.
+    """
+
+    velocities: tuple[Floats, ...] = ()
+    hold: float = STEADY
+    heading: float | None = None
+
+    def run(self, robot: RobotParameters) -> float:
+        """The metres driven before the zero. The filter ramps up at `robot.braking` at least."""
+        first = self.velocities[0]
+        ramp = max(abs(first[axis]) / robot.braking[axis] for axis in range(3) if first[axis])
+        speeds = [math.hypot(*velocity[:2]) for velocity in self.velocities]
+        return float(speeds[0] * ramp / 2.0 + sum(speeds) * self.hold)
+
+
+@dataclass
+class Outcome:
+    manoeuvre: Manoeuvre
+    zero_at: float = math.inf
+    is_complete: bool = False  # or else the filter, or the area's edge, cut it short
+    fixes: list[tuple[float, float, float, float]] = field(default_factory=list)  # time and pose
+    wheels: list[tuple[float, float, float, float]] = field(default_factory=list)  # and velocity
+
+
+class Programme(Protocol):
+    def choose(self, room: Room, pose: Triple) -> Manoeuvre | None:
+        """None when there is nothing left to do. The robot is at rest."""
+
+    def learn(self, room: Room, outcome: Outcome) -> None: ...
+
+
+def roomiest_turn(room: Room, pose: Triple, may_reverse: bool) -> tuple[Manoeuvre | None, float]:
+    """The turn towards the longest straight run, if it needs one, and that run's length."""
+    lengths = room.free_lengths(pose, _BEARINGS, 2.0 * SPARE)
+    # A run needs width too.
+    lengths = np.minimum(lengths, (np.roll(lengths, 1) + np.roll(lengths, -1)) / 2.0)
+    turns = _BEARINGS
+    if may_reverse:
+        turns = (turns + math.pi / 2.0) % math.pi - math.pi / 2.0
+    best = np.argmax(lengths * (1.0 - _TURN_COST * np.abs(turns)))
+    turn = Manoeuvre(heading=pose[2] + turns[best]) if abs(turns[best]) >= _LEAST_TURN else None
+    return turn, float(lengths[best])
