@@ -23,7 +23,7 @@ from ocular_safety.stack.ports import SOURCE_TYPES, Ports
 
 # These bound the memory that a long log takes.
 _SCAN_INTERVAL, _MOST_BEAMS = 0.08, 500  # s
-_SIGHT_INTERVAL = 0.5  # s
+_SIGHT_INTERVAL = 0.25  # s
 
 
 class LogCollector(Component):
