@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 ParamsFile = Annotated[Path, typer.Option("--params", metavar="FILE", help="The parameter file.")]
+FirstSeed = Annotated[int, typer.Option(min=0, max=500_000, help="The first of the seeds.")]
 Namespace = Annotated[str, typer.Option(help="The robot's ROS namespace.")]
 
 

@@ -4,10 +4,15 @@ from typing import Annotated
 
 import typer
 
-from ocular_safety.cli.common import AsJson, print_json, print_table, show_progress, sim_parameters
+from ocular_safety.cli.common import (
+    AsJson,
+    FirstSeed,
+    print_json,
+    print_table,
+    show_progress,
+    sim_parameters,
+)
 from ocular_safety.cli.groups import reproduce
-
-FirstSeed = Annotated[int, typer.Option(min=0, max=500_000, help="The first of the seeds.")]
 
 
 @reproduce.command()

@@ -1,13 +1,25 @@
-"""Runs independent trials on all cores."""
+"""Runs independent trials on all cores, or on a Dask cluster."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import joblib
 
+from ocular_safety.errors import InputError
 from ocular_safety.progress import Progress
 
 Result = TypeVar("Result")
+_CONNECT_TIMEOUT = 10.0  # s
+
+
+def stream_trials(
+    trial: Callable[..., Result], arguments: Sequence[tuple[Any, ...]]
+) -> Iterator[Result]:
+    """Each result in turn, as soon as it is there."""
+    yield from joblib.Parallel(n_jobs=-1, return_as="generator")(
+        joblib.delayed(trial)(*each) for each in arguments
+    )
 
 
 def run_trials(
@@ -16,7 +28,20 @@ def run_trials(
     title: str,
     progress: Progress,
 ) -> list[Result]:
-    results = joblib.Parallel(n_jobs=-1, return_as="generator")(
-        joblib.delayed(trial)(*each) for each in arguments
-    )
-    return list(progress(results, title, len(arguments)))
+    return list(progress(stream_trials(trial, arguments), title, len(arguments)))
+
+
+@contextlib.contextmanager
+def on_cluster(scheduler: str | None) -> Iterator[None]:
+    """Sends the trials within to that Dask scheduler's workers. None keeps them here."""
+    if not scheduler:
+        yield
+        return
+    from distributed import Client
+
+    try:
+        client = Client(scheduler, timeout=_CONNECT_TIMEOUT)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler at {scheduler}: {error}") from None
+    with client, joblib.parallel_config(backend="dask"):
+        yield

@@ -1,0 +1,1 @@
+"""Seeded, resumable campaigns of closed-loop runs, for any kind of robot."""

@@ -1,0 +1,1 @@
+"""Scenarios for the simulated wheeled robot, and how one is run and measured."""

@@ -1,0 +1,1 @@
+"""Other safety filters, for comparison."""
