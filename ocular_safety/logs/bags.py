@@ -1,4 +1,4 @@
-"""Reads ROS 2 bags, stored as sqlite3 or MCAP, into records."""
+"""Reads ROS 2 bags, stored as sqlite3 or MCAP, and ROS 1 bags into records."""
 
 import contextlib
 from collections.abc import Collection, Iterator
@@ -13,7 +13,7 @@ from ocular_safety.errors import InputError
 
 
 class Bag(contextlib.AbstractContextManager["Bag"]):
-    """`path` is the bag's folder, its metadata.yaml, or one .db3 or .mcap file."""
+    """`path` is the bag's folder, its metadata.yaml, or one .db3, .mcap or .bag file."""
 
     def __init__(self, path: Path) -> None:
         self._path = path.parent if path.name == "metadata.yaml" else path
@@ -33,6 +33,14 @@ class Bag(contextlib.AbstractContextManager["Bag"]):
     def __exit__(self, *exception: object) -> None:
         self._reader.close()
 
+    def require(self, topic: str, kinds: Collection[str]) -> None:
+        if self.types.get(topic) not in kinds:
+            others = [name for name, kind in self.types.items() if kind in kinds]
+            raise InputError(
+                f"the bag has no {' or '.join(kinds)} on {topic}; "
+                f"topics of that type: {', '.join(others) or 'none'}"
+            )
+
     def count(self, topics: Collection[str]) -> int:
         return sum(connection.msgcount for connection in self._connections(topics))
 
@@ -43,7 +51,9 @@ class Bag(contextlib.AbstractContextManager["Bag"]):
             return
         with self._naming_the_bag():
             for connection, nanoseconds, data in self._reader.messages(connections):
-                message = self._reader.deserialize(data, connection.msgtype)
+                message: Any = self._reader.deserialize(data, connection.msgtype)
+                if hasattr(message, "K"):  # as ROS 1 spells it in CameraInfo
+                    message.k = message.K
                 yield nanoseconds * 1e-9, connection.topic, reader(connection.msgtype)(message)
 
     def _connections(self, topics: Collection[str]) -> list[Any]:

@@ -11,7 +11,6 @@ import numpy as np
 from ocular_safety.arrays import Flags, Floats
 from ocular_safety.context.ground import TILE
 from ocular_safety.context.tracker import ContextTracker
-from ocular_safety.errors import InputError
 from ocular_safety.logs.log import Log
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.knowledge import Context
@@ -32,7 +31,7 @@ class LogCollector(Component):
     def __init__(self, parameters: Parameters, labels: Sequence[int] = ()) -> None:
         ports = Ports(parameters)
         self._labels = tuple(labels) if ports.image.topic else ()
-        self._frames = Frames(parameters.base_frame_id)
+        self.frames = Frames(parameters.base_frame_id)
         self._rows: dict[str, array.array[float]] = defaultdict(lambda: array.array("d"))
         self._frame_of: dict[str, str] = {}
         self._scans: list[Scan] = []
@@ -41,7 +40,7 @@ class LogCollector(Component):
         self._is_driven = False
         lidars = [port for port in ports.sources.values() if port.message == SOURCE_TYPES["scan"]]
         inputs: list[tuple[Port, Handler]] = [
-            (ports.tf_static, lambda now, transforms: self._frames.update(transforms)),
+            (ports.tf_static, lambda now, transforms: self.frames.update(transforms)),
             (ports.command_out, self._on_command),
             (ports.odometry, self._on_wheels),
             (ports.imu, self._on_imu),
@@ -57,30 +56,25 @@ class LogCollector(Component):
 
     def log(self, name: str, floor: str = "") -> Log:
         """All that was heard so far. `floor` names the floor that it was on."""
-        log = Log(
-            name,
-            commands=self._table("commands", 4),
-            wheels=self._table("wheels", 4),
-            imu=_imu_at_base(self._table("imu", 7), self._mount("imu")),
-            reference=_poses_of_base(self._table("reference", 4), self._mount("reference")),
-            floors=[(-math.inf, floor)] if floor else [],
-            sights=list(self._sights),
-            labels=self._labels,
-        )
-        if self._scans:
-            log.scans = sorted(self._scans, key=lambda scan: scan.stamp)
-            log.lidar_mount = self._mount("lidar")
+        log = Log(name, self._table("commands", 4), self._table("wheels", 4))
+        log.floors = [(-math.inf, floor)] if floor else []
+        log.sights, log.labels = sorted(self._sights, key=lambda sight: sight.stamp), self._labels
+        # An IMU that is turned another way fails its anchoring, so this guess does no harm.
+        mount = self._mount("IMU", "taken to be the base's", log)
+        log.imu = _imu_at_base(self._table("imu", 7), np.eye(4) if mount is None else mount)
+        if (mount := self._mount("reference odometry", "left out", log)) is not None:
+            log.reference = _poses_of_base(self._table("reference", 4), mount)
+        if (mount := self._mount("lidar", "left out", log)) is not None:
+            log.scans, log.lidar_mount = sorted(self._scans, key=lambda scan: scan.stamp), mount
         return log
 
     def _table(self, sensor: str, columns: int) -> Floats:
         return in_order(np.array(self._rows[sensor]).reshape(-1, columns))
 
-    def _mount(self, sensor: str) -> Floats:
-        frame = self._frame_of.get(sensor) or self._frames.base
-        if (mount := self._frames.mount(frame)) is None:
-            raise InputError(
-                f"no fixed transform joins the {sensor}'s frame '{frame}' to '{self._frames.base}'"
-            )
+    def _mount(self, sensor: str, otherwise: str, log: Log) -> Floats | None:
+        frame = self._frame_of.get(sensor) or self.frames.base
+        if (mount := self.frames.mount(frame)) is None:
+            log.notes.append(f"TF lacks the {sensor}'s frame '{frame}', which is {otherwise}")
         return mount
 
     def _on_command(self, now: float, command: Command) -> None:
@@ -97,11 +91,11 @@ class LogCollector(Component):
 
     def _on_imu(self, now: float, imu: Imu) -> None:
         self._rows["imu"].extend((imu.stamp, *imu.acceleration, *imu.angular_velocity))
-        self._frame_of["imu"] = imu.frame
+        self._frame_of["IMU"] = imu.frame
 
     def _on_reference(self, now: float, odometry: Odometry) -> None:
         self._rows["reference"].extend((odometry.stamp, *odometry.pose))
-        self._frame_of["reference"] = odometry.frame
+        self._frame_of["reference odometry"] = odometry.frame
 
     def _on_scan(self, now: float, scan: Scan) -> None:
         if self._scans and abs(scan.stamp - self._scans[-1].stamp) < _SCAN_INTERVAL:
