@@ -12,6 +12,8 @@ from ocular_safety.inference import open_session, run_session
 
 INPUTS = "velocity", "command", "context"
 OUTPUTS = "next_velocity", "std"
+# Optional metadata: how many of the context's first features have no effect.
+IGNORED_FEATURES = "ignored_features"
 
 
 class DynamicsModel:
@@ -28,6 +30,10 @@ class DynamicsModel:
                 raise InputError(f"{needed}, not {kind} {shape}")
         if len(session.get_inputs()) != len(INPUTS):
             raise InputError(f"the dynamics model may have no inputs but {', '.join(INPUTS)}")
+        ignored = session.get_modelmeta().custom_metadata_map.get(IGNORED_FEATURES, "0")
+        if ignored not in map(str, range(features + 1)):
+            raise InputError(f"the dynamics model's {IGNORED_FEATURES} needs to be 0 to {features}")
+        self.ignored_features = int(ignored)
 
     def predict(self, velocity: Floats, command: Floats, context: Floats) -> tuple[Floats, Floats]:
         given = (np.asarray(values, np.float32) for values in (velocity, command, context))

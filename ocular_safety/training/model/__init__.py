@@ -1,0 +1,1 @@
+"""The built-in dynamics model: physics, a learned residual, and their export to ONNX."""

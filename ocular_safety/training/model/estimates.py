@@ -1,0 +1,59 @@
+"""The fitted physics by name, for people to read."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ocular_safety.dynamics.numbers import DRIVE, GRIP, NAMES, PHYSICAL
+from ocular_safety.parameters.robot import GRAVITY
+from ocular_safety.training.model.physics import Physics, split
+from ocular_safety.training.model.response import SHARED
+
+_VAGUE = 0.25  # a relative deviation at which a value is not called identified
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A friction or motor limit that is not identified is a lower bound."""
+
+    value: float
+    std: float
+    unit: str
+    is_identified: bool
+
+
+def shared_estimates(physics: Physics) -> dict[str, Estimate]:
+    values = split(physics.ellipsoid.centre)[0]
+    variances = split(np.diag(physics.ellipsoid.covariance))[0]
+    return dict(zip(SHARED, map(_estimate, values, variances, "ssmm"), strict=True))
+
+
+def task_estimates(physics: Physics) -> list[dict[str, Estimate]]:
+    """`payload` is the share by which the driven mass exceeds that of the first task.
+
+    Only force over mass shows in a response, and only while the motors give way before the floor.
+    """
+    values = split(physics.ellipsoid.centre)[1]
+    variances = split(np.diag(physics.ellipsoid.covariance))[1]
+    is_weighed = physics.is_limit_seen[:, DRIVE] & (values[:, DRIVE] < values[:, GRIP])
+    units, tasks = ["m/s²"] * 3 + [""] * 2, []
+    for task, is_seen in enumerate(physics.is_limit_seen):
+        own = list(map(_estimate, values[task], variances[task], units))
+        for limit in np.flatnonzero(~is_seen):
+            own[limit] = Estimate(float(physics.hardest[task]), 0.0, units[limit], False)
+        named = dict(zip(NAMES[PHYSICAL], own, strict=True))
+        grip = named.pop("grip")
+        friction = Estimate(grip.value / GRAVITY, grip.std / GRAVITY, "", grip.is_identified)
+        payload = Estimate(0.0, 0.0, "", False)
+        if is_weighed[0] and is_weighed[task]:
+            variance = variances[[0, task], DRIVE].sum() * (task > 0)
+            ratio = _estimate(values[0, DRIVE] - values[task, DRIVE], variance, "")
+            payload = Estimate(ratio.value - 1.0, ratio.std, "", ratio.is_identified)
+        tasks.append({"friction": friction, **named, "payload": payload})
+    return tasks
+
+
+def _estimate(logarithm: float, variance: float, unit: str) -> Estimate:
+    value, share = math.exp(logarithm), math.sqrt(variance)
+    return Estimate(value, value * share, unit, share < _VAGUE)

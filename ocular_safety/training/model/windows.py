@@ -1,0 +1,61 @@
+"""Short pieces of driving, over which the physics is simulated and compared."""
+
+import numpy as np
+
+from ocular_safety.arrays import Floats, Integers
+from ocular_safety.errors import InputError
+from ocular_safety.training.model.drives import Timeline
+from ocular_safety.training.model.response import SHARED, respond
+
+_DURATION = 0.6  # s
+_MOST = 300  # of each task, so that a long log costs no more than a short one
+_MOVING = 0.05  # m/s or rad/s
+_SUSTAINED = 0.15  # s
+
+
+class Windows:
+    def __init__(self, timeline: Timeline, has_sides: bool) -> None:
+        self._timeline, self._has_sides = timeline, has_sides
+        self._measured = np.hstack([timeline.velocity, timeline.wheels])
+        self._windows = _choose(timeline)
+        # For each compared sample: its window, and its place on the timeline.
+        self.window = np.repeat(
+            np.arange(len(self._windows)), np.diff(self._windows[:, :2]).ravel()
+        )
+        self._samples = np.concatenate([np.arange(a, b) + 1 for a, b, _ in self._windows])
+        self.task, self.block = timeline.task[self._samples], timeline.block[self._samples]
+        self._observed = self._measured[self._samples]
+        self.is_observed = np.isfinite(self._observed)
+
+    def errors(self, values: Floats) -> Floats:
+        """[sample][body's axes, wheels' axes] for the shared values followed by each task's."""
+        line = self._timeline
+        shared, tasks = values[: len(SHARED)], values[len(SHARED) :].reshape(line.task_count, -1)
+        inputs = line.stamps, self._measured, line.command_stamps, line.commands, self._windows
+        predicted = respond(*inputs, shared, tasks, self._has_sides)
+        return np.where(self.is_observed, predicted - self._observed, 0.0)
+
+    def hardest(self, task: int) -> float:
+        """The acceleration that the body is seen to keep up, m/s². Every limit is at least this."""
+        line, samples = self._timeline, self._samples[self.task == task]
+        later = np.minimum(line.stamps[samples] + _SUSTAINED, line.ends[samples])
+        change = line.velocity_at(later) - line.velocity[samples]
+        return float(np.quantile(np.hypot(*change.T[:2]), 0.98)) / _SUSTAINED
+
+
+def _choose(timeline: Timeline) -> Integers:
+    """Prefers the windows in which the velocity changes, since cruising tells only of gains."""
+    first = timeline.every(_DURATION)
+    last = np.append(first[1:], len(timeline.stamps))
+    last = np.minimum(last, np.searchsorted(timeline.stamps, timeline.ends[first]))
+    high, low = (extreme.reduceat(timeline.velocity, first) for extreme in (np.maximum, np.minimum))
+    is_usable = (last > first) & (np.maximum(high, -low).max(axis=1) > _MOVING)
+    weight = _MOVING + (high - low).max(axis=1)
+    turn = np.random.default_rng(0).exponential(size=len(first)) / weight
+    chosen = []
+    for task in range(timeline.task_count):
+        own = np.flatnonzero(is_usable & (timeline.task[first] == task))
+        if not own.size:
+            raise InputError(f"the robot never moves on floor or load number {task + 1}")
+        chosen.append(own[np.argsort(turn[own])[:_MOST]])
+    return np.column_stack([first, last, timeline.task[first]])[np.sort(np.concatenate(chosen))]
