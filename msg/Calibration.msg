@@ -12,3 +12,4 @@ int32[] right         # [node]
 float64[] thresholds  # [leaf]: infinite where there are too few stops
 int32[] counts        # [leaf]
 float64[] top_speeds  # [leaf][axis]: the fastest stop scored
+int32[] shifted       # the leaves whose stops no longer fit, and are being calibrated anew

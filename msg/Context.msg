@@ -10,3 +10,12 @@ uint8[] cells           # the stretch of each cell, [x][y]; 255 where the ground
 
 float32[] encodings     # [stretch][feature]
 bool[] familiar         # [stretch]: whether the bundle was calibrated on such ground
+float64[] grip          # [stretch], or one for all: the share of the model's braking that is left
+
+# From how the robot answers its commands: least, likeliest and greatest.
+# The likeliest is NaN while the driving does not show it.
+float64[3] friction     # of the ground under the robot
+float64[3] load         # the robot's mass, over its mass in calibration
+float64[3] brakes       # the share of their force that the brakes have left
+bool is_untried         # no recent manoeuvre has tested this ground
+string finding          # what differs from the calibration; empty if nothing does

@@ -4,7 +4,7 @@ std_msgs/Header header
 
 string mode            # calibrated | fallback | fault | shadow | disabled
 string mode_cause      # why the mode is not "calibrated"
-string action          # pass | limit | correct | brake | stop | idle
+string action          # pass | limit | correct | brake | stop | probe | idle
 string cause           # why the command was changed
 string zone            # the zone that changed it, if any
 

@@ -158,7 +158,7 @@ def test_no_entry_in_doubt_is_better_than_any_known_one(heard):
     calibration = dataclasses.replace(records[CALIBRATION], thresholds=thresholds)
     table, _ = fold(records[DYNAMICS], calibration, robot)
     in_doubt, braking = table.doubt[..., 0] != Doubt.NONE, table.braking[..., 0]
-    assert set(table.doubt[..., 0].flat) == set(Doubt)
+    assert set(table.doubt[..., 0].flat) == set(Doubt) - {Doubt.SHIFTED}
     assert braking[in_doubt].max() <= min(braking[~in_doubt].min(), robot.braking[0])
     assert table.lag[..., 0][in_doubt].min() >= table.lag[..., 0][~in_doubt].max()
 
@@ -179,3 +179,31 @@ def test_the_dynamics_node_survives_a_garbage_context(path, change):
     rig.loop.publish(CONTEXT, spoiled(rig.heard[CONTEXT], path, change))
     assert rig.heard[DYNAMICS] is last
     assert "context" in rig.notes[0]
+
+
+def test_a_weaker_robot_braking_applies_at_once_while_the_bundles_differ():
+    rig = cruising(everywhere(DRY))
+    rig.loop.remove(node(rig, DynamicsNode))
+    rig.loop.publish(DYNAMICS, spoiled(rig.heard[DYNAMICS], "bundle", lambda _: "other"))
+    safety = node(rig, FilterNode).filter
+    robot = safety.parameters.robot.model_copy(update={"braking": (0.3, 0.0, 2.0)})
+    safety.reconfigure(safety.parameters.model_copy(update={"robot": robot}))
+    assert reach(rig) >= SPEED**2 / (2 * 0.3)
+
+
+def test_the_worst_floor_outlasts_a_clock_jump_and_a_change_of_parameters():
+    rig = cruising(everywhere(DRY), {"robot.braking": [5.0, 0.0, 2.0]})
+    safety = node(rig, FilterNode).filter
+    safety.advance(0.0)
+    safety.reconfigure(safety.parameters.model_copy(update={"margin": 0.06}))
+    safety.step(0.0, [SPEED, 0.0, 0.0], [SPEED, 0.0, 0.0], [])
+    assert reach(rig) >= SPEED**2 / (2 * 0.085 * 9.81)
+
+
+def test_a_pinned_floor_never_expires(heard):
+    _, records = heard
+    safety = FilterNode(cruising(None).parameters).filter
+    safety.knowledge.pin(records[DYNAMICS], records[CALIBRATION], 1)
+    safety.reset()
+    assert safety.step(900.0, [SPEED, 0.0, 0.0], [SPEED, 0.0, 0.0], []).mode == "calibrated"
+    assert safety.envelope()[:, 0].max() < DECLARED / 2.0

@@ -60,7 +60,7 @@ def assert_same(found, expected):
         for field in dataclasses.fields(expected):
             assert_same(getattr(found, field.name), getattr(expected, field.name))
     elif isinstance(expected, tuple):
-        assert found == pytest.approx(expected, abs=1e-12)
+        assert found == pytest.approx(expected, abs=1e-12, nan_ok=True)
     elif expected is STAMP:
         assert found == pytest.approx(expected, abs=1e-6)
     else:

@@ -9,10 +9,19 @@ from ocular_safety.arrays import Floats
 from ocular_safety.conversions.common import Message, read_stamp, write_header
 from ocular_safety.errors import InputError
 from ocular_safety.records.decisions import Decision, FilterStatus
-from ocular_safety.records.knowledge import Calibration, CompactModel, Context, Dynamics
+from ocular_safety.records.knowledge import Calibration, CompactModel, Context, Dynamics, Response
 
 _MODEL = ("braking", "lag", "spread", "drift")
-_TREE = {"feature": "i", "split": "d", "left": "i", "right": "i", "thresholds": "d", "counts": "i"}
+_TREE = {
+    "feature": "i",
+    "split": "d",
+    "left": "i",
+    "right": "i",
+    "thresholds": "d",
+    "counts": "i",
+    "shifted": "i",
+}
+_ESTIMATES = ("friction", "load", "brakes")
 _WORDS = ("action", "cause", "mode", "mode_cause", "zone")
 _VELOCITIES = ("command", "output", "advice")
 
@@ -40,6 +49,12 @@ def read_context(message: Message) -> Context:
         cells=_shaped(message.cells, message.grid_size, message.grid_size).astype(np.uint8),
         encodings=_shaped(message.encodings, len(message.familiar), -1),
         familiar=np.array(message.familiar, bool),
+        grip=np.array(message.grip if len(message.grip) else [1.0]),
+        response=Response(
+            **{name: tuple(getattr(message, name).tolist()) for name in _ESTIMATES},
+            is_untried=message.is_untried,
+            finding=message.finding,
+        ),
     )
 
 
@@ -48,7 +63,11 @@ def write_context(message: Message, context: Context) -> None:
     message.bundle, message.cell_size = context.bundle, context.cell_size
     message.grid_pose, message.grid_size = np.array(context.grid_pose), len(context.cells)
     message.cells, message.encodings = _flat(context.cells, "B"), _flat(context.encodings, "f")
-    message.familiar = context.familiar.tolist()
+    message.familiar, message.grip = context.familiar.tolist(), _flat(context.grip)
+    response = context.response
+    message.is_untried, message.finding = response.is_untried, response.finding
+    for name in _ESTIMATES:
+        setattr(message, name, np.array(getattr(response, name)))
 
 
 def read_dynamics(message: Message) -> Dynamics:

@@ -1,6 +1,7 @@
 """Keeps the robot's braking table true to what the slow nodes have said, and when."""
 
 import math
+from dataclasses import replace
 
 from ocular_safety.conformal.partition import compile_descent
 from ocular_safety.errors import InputError
@@ -16,28 +17,35 @@ _DOUBTS = (
     "too few stops were calibrated for this floor and speed",
     "the envelope crosses unfamiliar ground",
     "the envelope crosses ground that the camera has not seen",
+    "stops on this floor no longer fit the calibration",
 )
 
 
 class Knowledge:
     def __init__(self, parameters: Parameters, senses: Senses) -> None:
         self._parameters, self._senses = parameters, senses
-        self._worst = Worst.declared(parameters.robot)
+        self._learned: Worst | None = None
+        self._is_pinned = False
+        self.dynamics: Dynamics | None = None
+        self.calibration: Calibration | None = None
         compile_descent()
         self.cause = ""  # why the table holds only the fallback
         self.forget()
 
     def configure(self, parameters: Parameters, now: float) -> None:
         self._parameters = parameters
-        if self.dynamics is None or self.calibration is None:
-            self._worst = Worst.declared(parameters.robot)
-        else:
-            self._fold(self.dynamics, self.calibration)
         self._refold(now)
 
+    def pin(self, dynamics: Dynamics, calibration: Calibration, stretch: int) -> None:
+        """Takes all ground for one stretch, for good, where no slow node runs."""
+        self.dynamics = replace(dynamics, context=dynamics.context.all_on(stretch))
+        self.calibration, self._is_pinned = calibration, True
+        self._refold(0.0)
+
     def forget(self) -> None:
-        self.dynamics: Dynamics | None = None
-        self.calibration: Calibration | None = None
+        if self._is_pinned:
+            return
+        self.dynamics = self.calibration = None
         self._fall_back(self._missing(0.0))
 
     def on_dynamics(self, now: float, dynamics: Dynamics) -> None:
@@ -49,7 +57,7 @@ class Knowledge:
         self._refold(now)
 
     def expire(self, now: float) -> None:
-        if now > self._expiry:
+        if now > self._expiry and not self._is_pinned:
             self._refold(now)
 
     def mode(self, doubt: int) -> tuple[Mode, str]:
@@ -62,13 +70,16 @@ class Knowledge:
             return "no bundle: relying on robot.braking"
         if calibration is None:
             return "nothing from the calibration node"
-        if not abs(now - calibration.stamp) <= parameters.calibration_timeout:
+        if self._is_stale(now - calibration.stamp, parameters.calibration_timeout):
             return "the calibration node has fallen silent"
         if not calibration.risk <= parameters.risk:
             return "the calibration is for a greater risk"
         if dynamics is None:
             return "nothing from the context and dynamics nodes"
         return ""
+
+    def _is_stale(self, age: float, timeout: float) -> bool:
+        return not (self._is_pinned or abs(age) <= timeout)
 
     def _refold(self, now: float) -> None:
         parameters, dynamics, calibration = self._parameters, self.dynamics, self.calibration
@@ -79,7 +90,7 @@ class Knowledge:
         if table is None:
             return
         context = dynamics.context
-        if not abs(now - context.stamp) <= parameters.context_timeout:
+        if self._is_stale(now - context.stamp, parameters.context_timeout):
             self._fall_back("the context is stale: the camera, context or dynamics node is silent")
             return
         self.cause = ""
@@ -92,7 +103,7 @@ class Knowledge:
 
     def _fold(self, dynamics: Dynamics, calibration: Calibration) -> BrakingTable | None:
         try:
-            table, self._worst = fold(dynamics, calibration, self._parameters.robot)
+            table, self._learned = fold(dynamics, calibration, self._parameters.robot)
         except InputError as error:
             self._fall_back(str(error))
             return None
@@ -100,4 +111,5 @@ class Knowledge:
 
     def _fall_back(self, cause: str) -> None:
         self.cause, self._expiry = cause, math.inf
-        self._senses.robot.use_table(self._worst.table(), None, (0.0, 0.0, 0.0))
+        worst = Worst.declared(self._parameters.robot).or_worse(self._learned)
+        self._senses.robot.use_table(worst.table(), None, (0.0, 0.0, 0.0))

@@ -19,7 +19,7 @@ _REACH = 0.9  # an entry needs a scored stop from at least this share of its spe
 
 @dataclass(frozen=True)
 class Worst:
-    """On each axis, the worse of the robot's parameters and all that has been learned."""
+    """The worst stop on each axis."""
 
     braking: Floats
     lag: Floats
@@ -29,6 +29,12 @@ class Worst:
     def declared(cls, robot: RobotParameters) -> "Worst":
         braking = np.array(robot.braking)
         return cls(braking, np.full_like(braking, robot.latency), np.zeros_like(braking))
+
+    def or_worse(self, other: "Worst | None") -> "Worst":
+        if other is None:
+            return self
+        braking = np.minimum(self.braking, other.braking)
+        return Worst(braking, np.maximum(self.lag, other.lag), np.maximum(self.drift, other.drift))
 
     def table(self) -> BrakingTable:
         return BrakingTable(
@@ -43,7 +49,10 @@ class Worst:
 def fold(
     dynamics: Dynamics, calibration: Calibration, robot: RobotParameters
 ) -> tuple[BrakingTable, Worst]:
-    """Stretches each stop by 1 + threshold * spread, and widens it by threshold * drift."""
+    """Stretches each stop by 1 + threshold * spread, and widens it by threshold * drift.
+
+    Also returns the worst that was learned.
+    """
     _check(dynamics, calibration, len(robot.braking))
     model, context = dynamics.model, dynamics.context
     partition = Partition(
@@ -58,40 +67,38 @@ def fold(
     is_scored = calibration.top_speeds[leaves, np.arange(shape[2])] >= _REACH * model.speeds
 
     is_scored &= np.isfinite(thresholds)
-    known = is_scored & context.familiar[:, None, None]
     doubt = np.full((shape[0] + 1, *shape[1:]), Doubt.UNSEEN.value)
     doubt[:-1] = np.where(is_scored, Doubt.NONE.value, Doubt.FEW_STOPS.value)
+    for leaf in calibration.shifted:
+        doubt[:-1][leaves == leaf] = Doubt.SHIFTED.value
     doubt[:-1][~context.familiar] = Doubt.UNFAMILIAR.value
+    known = doubt[:-1] == Doubt.NONE.value
     thresholds = np.where(is_scored, thresholds, 0.0)
     stretch = 1.0 + thresholds * model.spread
     braking = model.braking / stretch
-    lag = np.maximum(model.lag * stretch, robot.latency)
+    lag = model.lag * stretch
     drift = thresholds * model.drift
 
-    declared = Worst.declared(robot)
     # Lengthening needs no calibration, so every entry counts here, however thin its data.
-    worst = Worst(
-        np.minimum(declared.braking, braking.min(axis=(0, 1))),
-        np.maximum(declared.lag, lag.max(axis=(0, 1))),
-        drift.max(axis=(0, 1)),
-    )
+    learned = Worst(braking.min(axis=(0, 1)), lag.max(axis=(0, 1)), drift.max(axis=(0, 1)))
+    worst = Worst.declared(robot).or_worse(learned)
     if worst.lag.max() > _MAX_LAG:
         raise InputError(f"the calibrated lag is over {_MAX_LAG:g} s")
 
-    def entries(learned: Floats, otherwise: Floats) -> Floats:
+    def entries(calibrated: Floats, otherwise: Floats) -> Floats:
         values = np.empty((shape[0] + 1, *shape[1:]))
         values[:] = otherwise
-        np.copyto(values[:-1], learned, where=known)
+        np.copyto(values[:-1], calibrated, where=known)
         return values
 
     table = BrakingTable(
         speeds=model.speeds,
         braking=entries(braking, worst.braking),
-        lag=entries(lag, worst.lag),
+        lag=entries(np.maximum(lag, robot.latency), worst.lag),
         drift=entries(drift, worst.drift),
         doubt=doubt,
     )
-    return table, worst
+    return table, learned
 
 
 def _check(dynamics: Dynamics, calibration: Calibration, axes: int) -> None:

@@ -1,5 +1,7 @@
 """The dynamics node."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ocular_safety.bundle.files import bundle_for
@@ -29,7 +31,11 @@ class DynamicsNode(Component):
             is_shaped = 1 <= len(encodings) <= MAX_STRETCHES and encodings.shape[1] == features
             if not (is_shaped and np.isfinite(encodings).all()):
                 raise InputError("the context's encodings are not finite, or have the wrong shape")
+            grip = context.grip
+            if len(grip) not in (1, len(encodings)) or not 0.0 < grip.min() <= grip.max() <= 1.0:
+                raise InputError("the context's grip needs a share above 0 for each stretch")
             model = compact(self._model, self._bundle.manifest, encodings)
+            model = replace(model, braking=model.braking * grip[:, None, None])
         except InputError as error:
             self.note(str(error))
         else:
