@@ -8,7 +8,7 @@ from pathlib import Path
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 
-from ocular_safety.parameters.files import load_parameters
+from ocular_safety.parameters.files import load_any_parameters
 from ocular_safety.ros.launching import node_action
 from ocular_safety.stack.checks import checked_node_names
 
@@ -23,7 +23,7 @@ def nodes(context: LaunchContext) -> list[Action]:
     overrides = {"use_sim_time": sim_time.lower() == "true"} if sim_time else {}
     # A namespace that an including launch file pushed selects parameters too.
     full_name = "/".join(filter(None, [given.get("ros_namespace", ""), namespace]))
-    parameters = load_parameters(file, full_name, overrides)
+    parameters = load_any_parameters(file, full_name, overrides)
     return [
         node_action(name, file, namespace, overrides) for name in checked_node_names(parameters)
     ]

@@ -12,13 +12,13 @@ from ocular_safety.cli.signals import POLL, ready_to_run_nodes
 @app.command()
 def up(params: ParamsFile, namespace: Namespace = "") -> None:
     """Start the nodes, start again any that dies, and run until interrupted."""
-    from ocular_safety.parameters.files import load_parameters
+    from ocular_safety.parameters.files import load_any_parameters
     from ocular_safety.parameters.schema import FILTER_NODE
     from ocular_safety.ros.processes import Processes
     from ocular_safety.ros.restarts import RESTART_DELAY, Restarts
     from ocular_safety.stack.checks import checked_node_names
 
-    names = checked_node_names(load_parameters(params, namespace))
+    names = checked_node_names(load_any_parameters(params, namespace))
     stopping = ready_to_run_nodes()
     with Processes(params, namespace) as processes:
         for name in names:

@@ -32,6 +32,10 @@ _PAIRS: dict[str, tuple[Reader, Writer]] = {
         lambda message: read_time(message.clock),
         lambda message, seconds: write_time(message.clock, seconds),
     ),
+    "std_msgs/msg/String": (
+        lambda message: message.data,
+        lambda message, text: setattr(message, "data", text),
+    ),
     "std_msgs/msg/UInt32": (
         lambda message: message.data,
         lambda message, count: setattr(message, "data", count),

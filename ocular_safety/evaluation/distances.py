@@ -55,7 +55,7 @@ def stopping_distances(parameters: Parameters) -> dict[str, Any]:
             reach = max(path[-1, 0] for path in safety.robot.stop_paths(np.array(velocity)))
             envelope = float(reach) + side_margin(parameters.margin)
             stop = speed * safety.senses.robot.lag + speed**2 / (
-                2.0 * safety.robot.braking_at(motion)[0]
+                2.0 * safety.senses.robot.braking_at(motion)[0]
             )
             rows.append(
                 {

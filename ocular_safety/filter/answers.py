@@ -7,7 +7,7 @@ import numpy as np
 from ocular_safety.arrays import Floats
 from ocular_safety.filter.knowledge import Knowledge
 from ocular_safety.filter.supervisor import Supervisor
-from ocular_safety.parameters.schema import Parameters
+from ocular_safety.parameters.schema import StackParameters
 from ocular_safety.records.decisions import Action, Decision, Mode
 from ocular_safety.records.motion import Doubt
 from ocular_safety.robots.kind import Robot
@@ -23,7 +23,7 @@ class Answers:
         self.bypass: tuple[Mode, str] | None = None  # the mode in which commands go unchanged
         self._stopped_since = math.inf
 
-    def configure(self, parameters: Parameters) -> None:
+    def configure(self, parameters: StackParameters) -> None:
         self.bypass = None
         if parameters.shadow:
             self.bypass = "shadow", "shadow is true: commands pass unchanged"
@@ -46,10 +46,8 @@ class Answers:
             cause = f"blocked: {cause}"
         else:
             self._stopped_since = min(self._stopped_since, now)
-        mode, mode_cause = self._knowledge.mode(self._robot.doubt)
-        return self._send(
-            Decision(now, command, advice, action, cause, mode, mode_cause, advice, zone)
-        )
+        mode = self._mode(now) if self.bypass else self._knowledge.mode(self._robot.doubt)
+        return self._send(Decision(now, command, advice, action, cause, *mode, advice, zone))
 
     def halt(self, now: float, command: Floats, action: Action, cause: str) -> Decision:
         self._stopped_since = math.inf
@@ -58,22 +56,17 @@ class Answers:
     def zero(self, now: float, command: Floats, action: Action, cause: str) -> Decision:
         """Zero needs no envelope, and is the answer to every fault."""
         zero = command.copy() if action == "pass" else np.zeros_like(command)
-        if self.bypass:
-            mode = self._bypassed(now, self.bypass)
-        elif fault := self._supervisor.fault(now):
-            mode = "fault", fault
-        else:
-            mode = self._knowledge.mode(Doubt.NONE)
-        return Decision(now, command, zero, action, cause, *mode, zero)
+        return Decision(now, command, zero, action, cause, *self._mode(now), zero)
 
-    def _bypassed(self, now: float, bypass: tuple[Mode, str]) -> tuple[Mode, str]:
-        """A fault stops nothing here, but must be known before the filter is switched on."""
-        fault = self._supervisor.fault(now)
-        return bypass[0], f"{bypass[1]}; {fault}" if fault else bypass[1]
+    def _mode(self, now: float) -> tuple[Mode, str]:
+        fault, bypass = self._supervisor.fault(now), self.bypass
+        if bypass:
+            # A fault stops nothing here, but must be known before the filter is switched on.
+            return bypass[0], f"{bypass[1]}; {fault}" if fault else bypass[1]
+        return ("fault", fault) if fault else self._knowledge.mode(Doubt.NONE)
 
     def _send(self, decision: Decision) -> Decision:
         if self.bypass:
-            decision.mode, decision.mode_cause = self._bypassed(decision.stamp, self.bypass)
             # Switching the filter off does not release a hold.
             holds = decision.cause == HELD and decision.mode == "disabled"
             if np.isfinite(decision.command).all() and not holds:

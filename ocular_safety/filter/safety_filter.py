@@ -2,6 +2,8 @@
 
 import math
 import os
+import pkgutil
+from typing import Any, Generic
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,29 +15,29 @@ from ocular_safety.filter.gate import Gate
 from ocular_safety.filter.knowledge import Knowledge
 from ocular_safety.filter.qp import CorrectionSolver
 from ocular_safety.filter.supervisor import Supervisor
-from ocular_safety.parameters.files import load_parameters
+from ocular_safety.parameters.files import load_any_parameters
+from ocular_safety.parameters.kinds import kind_of
 from ocular_safety.parameters.live import check_live_change
-from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.decisions import Decision
 from ocular_safety.robots.kind import Robot
-from ocular_safety.sensing.senses import Senses
-from ocular_safety.sensing.warm_up import compile_kernels
+from ocular_safety.sensing.kind import KindParameters, KindSenses
 
 LEAST_HOLD = 0.03  # s that an output stands at least: the timer's period and its jitter
 _LONGEST_HOLD = 1.0  # s; a longer interval is a pause, not the caller's period
 _CLOCK_JITTER = 0.05  # s
 
 
-class SafetyFilter:
+class SafetyFilter(Generic[KindParameters, KindSenses]):
     """Passes a command if the robot could still stop in time, and else the nearest that could.
 
     Sensors other than bare points go to `senses`, and the slow nodes' messages to `knowledge`.
     While `is_held`, the answer is zero.
     """
 
-    def __init__(self, parameters: Parameters) -> None:
+    def __init__(self, parameters: KindParameters) -> None:
         self.parameters, self.is_held, self._is_docking = parameters, False, False
-        self.senses = Senses(parameters)
+        kind = kind_of(parameters)
+        self.senses: KindSenses = pkgutil.resolve_name(kind.senses)(parameters)
         self.robot: Robot = self.senses.robot
         self.knowledge = Knowledge(parameters, self.senses)
         self.supervisor = Supervisor(self.senses.health)
@@ -45,11 +47,12 @@ class SafetyFilter:
         self._answers.configure(parameters)
         self._now = self._commanded_at = self._checked_at = -math.inf
         self._hold = LEAST_HOLD
-        compile_kernels(self.senses)
+        pkgutil.resolve_name(kind.warm_up)(self.senses)
 
     @classmethod
-    def from_file(cls, path: str | os.PathLike[str], namespace: str = "") -> "SafetyFilter":
-        return cls(load_parameters(path, namespace))
+    def from_file(cls, path: str | os.PathLike[str], namespace: str = "") -> "AnyFilter":
+        parameters: Any = load_any_parameters(path, namespace)
+        return cls(parameters)
 
     @property
     def last(self) -> Decision | None:
@@ -68,7 +71,8 @@ class SafetyFilter:
         """Answers one command.
 
         `time` is in seconds on any steady clock. `command` and the measured `velocity` have one
-        entry an axis. `points` are the obstacles, as rows of x, y in the base frame. Leave out
+        entry an axis. An arm's `velocity` is a pair: its joints' positions, and their velocities.
+        `points` are the obstacles in the base frame, as rows of x, y and for an arm z. Leave out
         what has not been measured anew. `stamp` is when the command was made, if earlier.
         """
         now, robot, answers = self._start_check(time), self.robot, self._answers
@@ -95,6 +99,11 @@ class SafetyFilter:
             return self._correct(now, wanted, limited, objection, may_steer=True)
         cause = f"zone {zone}" if zone else limit
         return answers.checked(now, wanted, limited, "limit" if cause else "pass", cause, zone)
+
+    def refuse(self, time: float, cause: str) -> Decision:
+        """Answers a command that could not be read."""
+        self._commanded_at = now = self._start_check(time)
+        return self._answers.halt(now, np.full(self.robot.axes, math.nan), "stop", cause)
 
     def recheck(self, time: float) -> Decision | None:
         """Between commands: a stricter answer to the latest one, or None if its answer stands."""
@@ -137,10 +146,11 @@ class SafetyFilter:
 
     def dock(self, is_docking: bool) -> None:
         """Switches between `margin` and `docking_margin`."""
-        self._is_docking = is_docking
-        self.robot.configure(self.parameters, is_docking)
+        if is_docking != self._is_docking:
+            self._is_docking = is_docking
+            self.robot.configure(self.parameters, is_docking)
 
-    def reconfigure(self, parameters: Parameters) -> None:
+    def reconfigure(self, parameters: KindParameters) -> None:
         """Applies all changes, or none if one of them needs a restart."""
         check_live_change(self.parameters, parameters)
         self.parameters = parameters
@@ -203,3 +213,6 @@ class SafetyFilter:
         return self._answers.checked(
             now, command, ramp, "brake" if ramp.any() else "stop", objection
         )
+
+
+AnyFilter = SafetyFilter[Any, Any]

@@ -8,9 +8,9 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from ocular_safety.errors import InputError
-from ocular_safety.parameters.schema import Parameters
+from ocular_safety.parameters.schema import Parameters, StackParameters
 from ocular_safety.parameters.sources import SourceParameters
-from ocular_safety.parameters.types import Group
+from ocular_safety.parameters.types import Group, Needs
 from ocular_safety.parameters.zones import ZoneParameters
 
 
@@ -34,16 +34,26 @@ LISTS = {
 }
 
 
-def catalogue(names: Mapping[str, Iterable[str]]) -> dict[str, FieldInfo]:
+def lists_of(schema: type[StackParameters]) -> dict[str, NameList]:
+    return {key: listed for key, listed in LISTS.items() if listed.field in schema.model_fields}
+
+
+def groups_of(schema: type[StackParameters]) -> dict[str, type[Group]]:
+    return {
+        name: field.annotation
+        for name, field in schema.model_fields.items()
+        if isinstance(field.annotation, type) and issubclass(field.annotation, Group)
+    }
+
+
+def catalogue(
+    names: Mapping[str, Iterable[str]], schema: type[StackParameters] = Parameters
+) -> dict[str, FieldInfo]:
     """Every parameter but the lists, given the names in each list."""
-    fields: dict[str, FieldInfo] = {}
-    groups: dict[str, type[Group]] = {}
-    for name, field in Parameters.model_fields.items():
-        if isinstance(field.annotation, type) and issubclass(field.annotation, Group):
-            groups[name] = field.annotation
-        elif all(name != listed.field for listed in LISTS.values()):
-            fields[name] = field
-    for key, listed in LISTS.items():
+    groups = groups_of(schema)
+    nested = {*groups, *(listed.field for listed in LISTS.values())}
+    fields = {name: field for name, field in schema.model_fields.items() if name not in nested}
+    for key, listed in lists_of(schema).items():
         groups |= dict.fromkeys(names.get(key, ()), listed.group)
     for prefix, group in groups.items():
         fields |= {f"{prefix}.{name}": field for name, field in group.model_fields.items()}
@@ -63,22 +73,21 @@ def needs(field: FieldInfo) -> str:
         return "text"
     if typing.get_origin(kind) is typing.Literal:
         return " or ".join(typing.get_args(kind))
-    is_per_axis = any(hasattr(rule, "max_length") for rule in field.metadata)
-    return "three numbers from 0 to 50" if is_per_axis else "a polygon"
+    return next((rule.text for rule in field.metadata if isinstance(rule, Needs)), "a polygon")
 
 
-def flat_values(parameters: Parameters) -> dict[str, Any]:
+def flat_values(parameters: StackParameters) -> dict[str, Any]:
     """The values by dotted name, in types that ROS parameters can hold. `validate` undoes it."""
     tree = parameters.model_dump(mode="json")
-    corners = tree["robot"]["footprint"]
-    tree["robot"]["footprint"] = "" if parameters.robot_radius else str(corners)
-    for zone in tree["zones"].values():
+    if corners := tree["robot"].get("footprint"):
+        tree["robot"]["footprint"] = "" if tree["robot_radius"] else str(corners)
+    for zone in tree.get("zones", {}).values():
         zone["points"] = str(zone["points"])
-    for key, listed in LISTS.items():
+    for key, listed in lists_of(type(parameters)).items():
         groups = tree.pop(listed.field)
-        if groups:  # ROS has no type for an empty list
-            tree |= {key: list(groups), **groups}
-    return flatten(tree)
+        tree |= {key: list(groups), **groups}
+    # ROS has no type for an empty list.
+    return {name: value for name, value in flatten(tree).items() if value != []}
 
 
 def flatten(tree: dict[Any, Any], prefix: str = "") -> dict[str, Any]:

@@ -8,11 +8,11 @@ from typing import Any
 
 from ocular_safety.errors import InputError
 from ocular_safety.parameters.catalogue import flatten
-from ocular_safety.parameters.schema import FILTER_NODE, Parameters
-from ocular_safety.parameters.validation import validate
+from ocular_safety.parameters.schema import FILTER_NODE, Parameters, StackParameters
+from ocular_safety.parameters.validation import validate_any, wheeled_only
 from ocular_safety.parameters.yaml_files import read_yaml
 
-_PATHS = "bundle", "recording_folder", "camera.segmentation_model"
+_PATHS = "bundle", "recording_folder", "camera.segmentation_model", "robot.urdf"
 _SECTION = "ros__parameters"
 
 
@@ -20,21 +20,36 @@ def load_parameters(
     path: str | os.PathLike[str],
     namespace: str = "",
     overrides: Mapping[str, Any] | None = None,
+    defaults: Mapping[str, Any] | None = None,
 ) -> Parameters:
+    """Those of a wheeled robot, for what can serve no other kind."""
+    parameters = load_any_parameters(path, namespace, overrides, defaults)
+    try:
+        return wheeled_only(parameters)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def load_any_parameters(
+    path: str | os.PathLike[str],
+    namespace: str = "",
+    overrides: Mapping[str, Any] | None = None,
+    defaults: Mapping[str, Any] | None = None,
+) -> StackParameters:
     """The parameters under `/**`, `safety_filter` and `node_name`. Others are left alone."""
     file = Path(path)
     sections = dict(_sections(read_yaml(file)))
     node = (overrides or {}).get("node_name") or _node_name(sections, namespace)
-    values: dict[str, Any] = {}
+    values = dict(defaults or {})
     for section in _select(sections, namespace, str(node), file):
         values |= flatten(section)
     for name in _PATHS:
-        if isinstance(values.get(name), str) and values[name]:
+        if isinstance(values.get(name), str) and values[name] and "://" not in values[name]:
             values[name] = os.path.normpath(
                 file.absolute().parent / Path(values[name]).expanduser()
             )
     try:
-        return validate({**values, **(overrides or {})})
+        return validate_any({**values, **(overrides or {})})
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
 

@@ -2,7 +2,7 @@
 
 from ocular_safety.errors import InputError
 from ocular_safety.parameters.catalogue import flat_values
-from ocular_safety.parameters.schema import Parameters
+from ocular_safety.parameters.schema import StackParameters
 
 # These decide which processes run, what they listen to, and what the slow nodes assume.
 _AT_START = {
@@ -17,14 +17,22 @@ _AT_START = {
     "recording_folder",
     "risk",
     "risk_measure",
+    "robot.joints",
     "robot.kind",
+    "robot.max_payload",
+    "robot.payload_radius",
+    "robot.tool_frame",
+    "robot.urdf",
+    "robot.ignored_pairs",
+    "cmd_vel_in_type",
+    "cmd_vel_out_type",
     "use_sim_time",
     "watchdog",
 }
 _OF_THE_BUNDLE = {"robot.footprint", "robot_radius", "robot.max_velocity"}
 
 
-def needs_restart(name: str, parameters: Parameters) -> bool:
+def needs_restart(name: str, parameters: StackParameters) -> bool:
     group, _, key = name.rpartition(".")
     return (
         name in _AT_START
@@ -35,7 +43,7 @@ def needs_restart(name: str, parameters: Parameters) -> bool:
     )
 
 
-def check_live_change(old: Parameters, new: Parameters) -> None:
+def check_live_change(old: StackParameters, new: StackParameters) -> None:
     before, after = flat_values(old), flat_values(new)
     changed = (name for name in before | after if before.get(name) != after.get(name))
     if refused := [name for name in changed if needs_restart(name, old)]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from pydantic.fields import FieldInfo
 
+from ocular_safety.parameters.arm import ArmParameters
 from ocular_safety.parameters.catalogue import LISTS, catalogue, needs
 from ocular_safety.parameters.footprint import MAX_EXTENT, MAX_VERTICES
 from ocular_safety.parameters.yaml_files import MAX_DEPTH, MAX_FILE_BYTES, MAX_VALUES
@@ -38,7 +39,22 @@ def manual() -> str:
             f"## {listed.field.title()}\n\n`{key}` is {listed.needs}, by default "
             f"`[{', '.join(listed.default)}]`. Each name has these.\n\n{_table(fields)}"
         )
+    parts.append(_arms())
     return "\n".join(parts)
+
+
+def _arms() -> str:
+    wheeled, arm = catalogue({}), catalogue({}, ArmParameters)
+    own = {
+        name: field
+        for name, field in arm.items()
+        if name not in wheeled or field.description != wheeled[name].description
+    }
+    absent = {name.split(".")[0] if name[:6] != "robot." else name for name in wheeled.keys() - arm}
+    return (
+        "## Arms\n\nWith `robot.kind: arm` these are added or differ, and there is no "
+        f"{', '.join(f'`{name}`' for name in sorted(absent))} or `polygons`.\n\n{_table(own)}"
+    )
 
 
 def _table(fields: Mapping[str, FieldInfo]) -> str:

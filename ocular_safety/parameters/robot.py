@@ -10,7 +10,30 @@ from ocular_safety.parameters.types import Group, Number, OptionalTopic, PerAxis
 GRAVITY = 9.80665  # m/s²
 
 
-class RobotParameters(Group):
+class RobotLimits(Group):
+    """What the filter and the calibration need of any kind, with one entry an axis."""
+
+    kind: str
+    max_velocity: tuple[float, ...]
+    braking: tuple[float, ...]
+    latency: float
+
+    def mismatch(self, robot: "RobotLimits") -> str:
+        """Why a bundle that was made for this robot does not suit `robot`; empty if it does."""
+        if robot.kind != self.kind or robot.body() != self.body():
+            return f"it was made for another robot.kind or robot.{next(iter(self.body()))}"
+        if any(new > old for new, old in zip(robot.max_velocity, self.max_velocity, strict=True)):
+            return f"it covers a robot.max_velocity up to {list(self.max_velocity)}"
+        return ""
+
+    def body(self) -> dict[str, object]:
+        """The parameter that tells one robot of a kind from another, by name."""
+        raise NotImplementedError
+
+
+class RobotParameters(RobotLimits):
+    """A wheeled robot."""
+
     kind: Literal["differential", "omni", "ackermann"] = Field(description="How it can move.")
     footprint: Polygon = Field(
         description="The outline in the base frame, m, as Nav2 writes it; or set `robot_radius`."
@@ -32,6 +55,9 @@ class RobotParameters(Group):
     footprint_topic: OptionalTopic = Field(
         "", description="A `PolygonStamped` that replaces the footprint while running."
     )
+
+    def body(self) -> dict[str, object]:
+        return {"footprint": set(self.footprint)}
 
     @model_validator(mode="after")
     def _check_axes(self) -> "RobotParameters":

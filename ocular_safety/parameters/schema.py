@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, StrictBool, model_validator
 
 from ocular_safety.parameters.adaptation import AdaptationParameters
 from ocular_safety.parameters.people import PeopleParameters
-from ocular_safety.parameters.robot import RobotParameters
+from ocular_safety.parameters.robot import RobotLimits, RobotParameters
 from ocular_safety.parameters.sources import CameraParameters, SourceParameters
 from ocular_safety.parameters.types import Group, NodeName, Number, OptionalTopic, Topic
 from ocular_safety.parameters.zones import ZoneParameters
@@ -15,11 +15,10 @@ from ocular_safety.parameters.zones import ZoneParameters
 FILTER_NODE = "safety_filter"
 
 
-class Parameters(Group):
-    robot: RobotParameters
-    robot_radius: Number = Field(
-        0.0, ge=0.0, le=10.0, description="A round robot's radius, in place of a footprint, m."
-    )
+class StackParameters(Group):
+    """What every kind of robot has."""
+
+    robot: RobotLimits
     margin: Number = Field(
         0.05, ge=0.01, le=2.0, description="Clearance kept beyond the calibrated envelope, m."
     )
@@ -42,22 +41,9 @@ class Parameters(Group):
         description="The largest correction off the commanded path: rad/s of turning "
         "or, for an omnidirectional robot, m/s sideways.",
     )
-    cornering_share: Number = Field(
-        0.5, ge=0.05, le=1.0, description="The cap on speed × turn rate, as a share of braking."
-    )
-    creep_speed: Number = Field(
-        0.1, ge=0.0, le=0.5, description="The speed allowed into space that was not seen, m/s."
-    )
     base_frame_id: str = Field("base_link", min_length=1, description="The footprint's frame.")
     cmd_vel_in_topic: Topic = Field("cmd_vel_smoothed", description="From the controller.")
     cmd_vel_out_topic: Topic = Field("cmd_vel", description="To the robot.")
-    cmd_vel_in_stamped: StrictBool = Field(True, description="`TwistStamped`, or else `Twist`.")
-    cmd_vel_out_stamped: StrictBool = Field(True, description="`TwistStamped`, or else `Twist`.")
-    odom_topic: Topic = Field("odom", description="`Odometry` from the wheels.")
-    imu_topic: OptionalTopic = Field("", description="An `Imu`; empty for none.")
-    reference_odom_topic: OptionalTopic = Field(
-        "", description="`Odometry` that a skid does not fool (lidar, visual); empty for none."
-    )
     hold_topic: OptionalTopic = Field("", description="A `Bool`; true holds the robot at rest.")
     docking_topic: OptionalTopic = Field("", description="A `Bool`; true selects `docking_margin`.")
     state_topic: OptionalTopic = Field(
@@ -108,12 +94,9 @@ class Parameters(Group):
         validate_default=True,
         description="For a short bag around each fault; empty for none.",
     )
-    camera: CameraParameters = CameraParameters.model_validate({})
     adaptation: AdaptationParameters = AdaptationParameters.model_validate({})
-    people: PeopleParameters = PeopleParameters.model_validate({})
     # In a file, `observation_sources` and `polygons` list names, and each name is a group.
     sources: dict[str, SourceParameters]
-    zones: dict[str, ZoneParameters]
 
     @property
     def longest_timeout(self) -> float:
@@ -121,9 +104,38 @@ class Parameters(Group):
         return self.source_timeout or self.max_source_timeout
 
     @model_validator(mode="after")
-    def _check_wiring(self) -> "Parameters":
+    def _check_wiring(self) -> "StackParameters":
         if self.cmd_vel_in_topic.lstrip("/") == self.cmd_vel_out_topic.lstrip("/"):
             raise ValueError("cmd_vel_in_topic and cmd_vel_out_topic need to differ")
+        return self
+
+
+class Parameters(StackParameters):
+    """Of a wheeled robot."""
+
+    robot: RobotParameters
+    robot_radius: Number = Field(
+        0.0, ge=0.0, le=10.0, description="A round robot's radius, in place of a footprint, m."
+    )
+    cornering_share: Number = Field(
+        0.5, ge=0.05, le=1.0, description="The cap on speed × turn rate, as a share of braking."
+    )
+    creep_speed: Number = Field(
+        0.1, ge=0.0, le=0.5, description="The speed allowed into space that was not seen, m/s."
+    )
+    cmd_vel_in_stamped: StrictBool = Field(True, description="`TwistStamped`, or else `Twist`.")
+    cmd_vel_out_stamped: StrictBool = Field(True, description="`TwistStamped`, or else `Twist`.")
+    odom_topic: Topic = Field("odom", description="`Odometry` from the wheels.")
+    imu_topic: OptionalTopic = Field("", description="An `Imu`; empty for none.")
+    reference_odom_topic: OptionalTopic = Field(
+        "", description="`Odometry` that a skid does not fool (lidar, visual); empty for none."
+    )
+    camera: CameraParameters = CameraParameters.model_validate({})
+    people: PeopleParameters = PeopleParameters.model_validate({})
+    zones: dict[str, ZoneParameters]
+
+    @model_validator(mode="after")
+    def _check_odometry(self) -> "Parameters":
         if self.reference_odom_topic == self.odom_topic:
             raise ValueError("reference_odom_topic needs to differ from odom_topic, or be empty")
         return self

@@ -1,6 +1,7 @@
 """The kinds of value that parameters take."""
 
 import re
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -28,6 +29,13 @@ def _check_name(name: str) -> str:
     return name
 
 
+@dataclass(frozen=True)
+class Needs:
+    """Says in words what a list-valued parameter takes."""
+
+    text: str
+
+
 Corners = tuple[tuple[float, float], ...]
 Number = Annotated[float, BeforeValidator(_refuse_flag)]
 Count = Annotated[int, BeforeValidator(_refuse_flag)]
@@ -35,7 +43,9 @@ NodeName = Annotated[str, AfterValidator(_check_name)]
 Topic = Annotated[str, AfterValidator(_check_topic)]
 OptionalTopic = Annotated[str, AfterValidator(lambda name: name and _check_topic(name))]
 AxisValue = Annotated[Number, Field(ge=0.0, le=50.0)]
-PerAxis = Annotated[tuple[AxisValue, ...], Field(min_length=3, max_length=3)]
+PerAxis = Annotated[
+    tuple[AxisValue, ...], Field(min_length=3, max_length=3), Needs("three numbers from 0 to 50")
+]
 Polygon = Annotated[Corners, BeforeValidator(parse_footprint)]
 OptionalPolygon = Annotated[
     Corners,

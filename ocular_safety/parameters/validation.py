@@ -9,43 +9,63 @@ from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from ocular_safety.errors import InputError
-from ocular_safety.parameters.catalogue import LISTS, catalogue, needs
+from ocular_safety.parameters.catalogue import LISTS, catalogue, groups_of, lists_of, needs
 from ocular_safety.parameters.footprint import circle_corners
-from ocular_safety.parameters.schema import Parameters
+from ocular_safety.parameters.kinds import KINDS, WHEELED
+from ocular_safety.parameters.schema import Parameters, StackParameters
 
 _MOST_NAMED = 8
 
 
 def validate(values: Mapping[str, Any]) -> Parameters:
+    return wheeled_only(validate_any(values))
+
+
+def wheeled_only(parameters: StackParameters) -> Parameters:
+    if not isinstance(parameters, Parameters):
+        raise InputError(f"robot.kind is {parameters.robot.kind}, and this serves wheeled robots")
+    return parameters
+
+
+def validate_any(values: Mapping[str, Any]) -> StackParameters:
     refuse_unknown(values)
-    names = _listed_names(values)
-    fields, values = catalogue(names), _with_circle(values)
-    tree: dict[str, Any] = {"robot": {}, "camera": {}, "adaptation": {}, "people": {}}
+    schema, names = _schema(values), _listed_names(values)
+    fields, values = catalogue(names, schema), _with_circle(values)
+    tree: dict[str, Any] = {name: {} for name in groups_of(schema)}
     groups = {"": tree, **tree}
-    for key, listed in LISTS.items():
+    for key, listed in lists_of(schema).items():
         tree[listed.field] = {name: {} for name in names[key]}
         groups |= tree[listed.field]
     for name in values.keys() & fields.keys():
         group, _, key = name.rpartition(".")
         groups[group][key] = values[name]
     try:
-        return Parameters.model_validate(tree)
+        return schema.model_validate(tree)
     except ValidationError as error:
         problems = [_explain(details, fields, values) for details in error.errors()]
         raise InputError("; ".join(dict.fromkeys(problems))) from None
 
 
 def refuse_unknown(values: Mapping[str, Any]) -> None:
-    fields = catalogue(_listed_names(values))
-    if unknown := [name for name in values if name not in fields and name not in LISTS]:
+    schema = _schema(values)
+    fields, lists = catalogue(_listed_names(values), schema), lists_of(schema)
+    if unknown := [name for name in values if name not in fields and name not in lists]:
         problems = [_unknown(name, fields) for name in unknown[:_MOST_NAMED]]
         more = f"; and {len(unknown) - _MOST_NAMED} more" if unknown[_MOST_NAMED:] else ""
         raise InputError("; ".join(problems) + more)
 
 
+def _schema(values: Mapping[str, Any]) -> type[StackParameters]:
+    kind = values.get("robot.kind")
+    if isinstance(kind, str) and kind not in KINDS:
+        raise InputError(f"robot.kind needs {' or '.join(KINDS)}, not {kind!r:.80}")
+    return KINDS.get(str(kind), WHEELED).schema
+
+
 def _listed_names(values: Mapping[str, Any]) -> dict[str, list[str]]:
-    found, taken = {}, {*Parameters.model_fields, *LISTS}
-    for key, listed in LISTS.items():
+    schema = _schema(values)
+    found, taken = {}, {*schema.model_fields, *LISTS}
+    for key, listed in lists_of(schema).items():
         names = values.get(key, listed.default)
         if not (
             isinstance(names, list | tuple)
@@ -74,6 +94,8 @@ def _with_circle(values: Mapping[str, Any]) -> Mapping[str, Any]:
 
 def _unknown(name: str, fields: Mapping[str, FieldInfo]) -> str:
     group, _, key = name.rpartition(".")
+    if name in LISTS or any(name in catalogue({}, kind.schema) for kind in KINDS.values()):
+        return f"{name} is a parameter of another robot.kind"
     if group and not any(known.startswith(f"{group}.") for known in fields):
         lists = [each for each, listed in LISTS.items() if key in listed.group.model_fields]
         if lists:

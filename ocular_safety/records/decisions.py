@@ -6,7 +6,7 @@ from typing import Literal
 from ocular_safety.arrays import Floats
 
 Mode = Literal["calibrated", "fallback", "fault", "shadow", "disabled"]
-Action = Literal["pass", "limit", "correct", "brake", "stop", "idle"]
+Action = Literal["pass", "limit", "correct", "brake", "probe", "stop", "idle"]
 
 
 @dataclass(slots=True)

@@ -35,6 +35,7 @@ class Doubt(IntEnum):
     FEW_STOPS = 1
     UNFAMILIAR = 2
     UNSEEN = 3
+    SHIFTED = 4
 
 
 @dataclass(slots=True)

@@ -17,6 +17,7 @@ class Command:
     stamp: float
     velocity: Floats
     frame: str = ""
+    names: tuple[str, ...] = ()  # of the joints, where the message has them
 
 
 @dataclass(slots=True)

@@ -1,15 +1,13 @@
 """What the filter needs from a kind of robot."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from ocular_safety.arrays import Floats
-from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.knowledge import Context
-from ocular_safety.records.motion import BrakingTable, Motion
-from ocular_safety.records.sensors import Triple
+from ocular_safety.records.motion import BrakingTable
 
 
 @dataclass(slots=True)
@@ -34,22 +32,20 @@ class Robot(Protocol):
     """One decision is a call of `begin`, any of the queries, and then `record`.
 
     Velocities have one entry an axis. A cause is a phrase for people, empty where all is well.
+    Parameters, positions and motions are those of the kind's own schema and estimator.
     """
 
     axes: int
     linearisation: Linearisation
     doubt: int  # the greatest `Doubt` that the last envelope relied on
 
-    def configure(self, parameters: Parameters, is_docking: bool) -> None:
+    def configure(self, parameters: Any, is_docking: bool) -> None:
         """Takes limits, margins and zones anew."""
 
-    def use_table(self, table: BrakingTable, context: Context | None, position: Triple) -> None:
+    def use_table(self, table: BrakingTable, context: Context | None, position: Any) -> None:
         """Stops now follow `table`, on the ground that `context` saw from `position`."""
 
-    def braking_at(self, motion: Motion) -> Triple:
-        """The least that the robot slows by where it is."""
-
-    def begin(self, now: float, motion: Motion, hold: float) -> None:
+    def begin(self, now: float, motion: Any, hold: float) -> None:
         """Predicts through the commands in flight. A candidate will stand for `hold` seconds."""
 
     def zone(self, command: Floats) -> tuple[float, str]:

@@ -5,6 +5,7 @@ Each kind of node is imported where it is built, so that no process loads what o
 
 import gc
 import json
+import pkgutil
 import signal
 import sys
 import threading
@@ -19,6 +20,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from ocular_safety.errors import InputError
 from ocular_safety.parameters.schema import FILTER_NODE, Parameters
+from ocular_safety.parameters.validation import wheeled_only
 from ocular_safety.ros.commands import CONTROLLER, PLANNER, REFUSED, RELAY, SIMULATOR
 from ocular_safety.ros.host import Host
 from ocular_safety.ros.node_parameters import declare, follow_clock, read_parameters
@@ -44,7 +46,10 @@ def _simulated(name: str, parameters: Parameters, options: dict[str, Any]) -> Co
     return kind(parameters, world, **options)
 
 
-def _component(name: str, node: Node, parameters: Parameters, options: dict[str, Any]) -> Component:
+def _component(name: str, node: Node, parameters: Any, options: dict[str, Any]) -> Component:
+    if builder := options.pop("component", None):
+        component: Component = pkgutil.resolve_name(builder)(parameters, **options)
+        return component
     if name == WATCHDOG:
         # Following a fast /clock is costly, and only the zeros need its time.
         return Watchdog(
@@ -57,7 +62,7 @@ def _component(name: str, node: Node, parameters: Parameters, options: dict[str,
     if name == PLANNER:
         from ocular_safety.planning.planner_node import PlannerNode
 
-        return PlannerNode(parameters)
+        return PlannerNode(wheeled_only(parameters))
     if options.get("is_busy"):
         from ocular_safety.simulation.busy_context import BusyContextNode
 

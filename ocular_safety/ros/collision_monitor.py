@@ -46,7 +46,7 @@ def publish_state(node: Node, managed: ManagedFilter) -> list[Port]:
 
     def on_status(status: FilterStatus) -> None:
         nonlocal told
-        state = monitor_state(status.decision, managed.filter.parameters.zones)
+        state = monitor_state(status.decision, getattr(managed.filter.parameters, "zones", {}))
         if state != told:
             told = state
             publisher.publish(kind(action_type=state[0], polygon_name=state[1]))

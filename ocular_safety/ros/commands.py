@@ -18,7 +18,7 @@ ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THRE
 def node_command(
     name: str, file: Path, overrides: Mapping[str, Any] | None = None, **options: Any
 ) -> list[str]:
-    """`options` go to the simulator or the controller."""
+    """`options` go to the simulator, the controller, or a `component` named as "module:Class"."""
     settings = {
         "file": os.fspath(file.absolute()),
         "overrides": overrides or {},

@@ -13,7 +13,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from ocular_safety.conversions.registry import reader, writer
 from ocular_safety.errors import InputError
 from ocular_safety.stack.component import Component, Handler, Port
-from ocular_safety.stack.ports import COMMAND_TYPES
+from ocular_safety.stack.ports import COMMAND_TYPES, JOINT_COMMAND_TYPES
 
 try:
     from rclpy.experimental import EventsExecutor as Executor  # half the CPU; not in Humble
@@ -99,7 +99,7 @@ class Host:
     def _sender(self, port: Port) -> Callable[[Any], None]:
         kind, write = message_class(port.message), writer(port.message, message_class)
         publisher = self._node.create_publisher(kind, port.topic, port_quality(port, True))
-        if port.message in COMMAND_TYPES.values():
+        if port.message in (*COMMAND_TYPES.values(), *JOINT_COMMAND_TYPES.values()):
             self._command_publishers.append(publisher)
         message = kind()  # publishing serialises it, so one serves every time
 

@@ -8,7 +8,7 @@ from lifecycle_msgs.srv import ChangeState
 from rclpy.lifecycle import LifecycleNode, State, TransitionCallbackReturn
 
 from ocular_safety.errors import InputError
-from ocular_safety.parameters.schema import Parameters
+from ocular_safety.parameters.schema import StackParameters
 from ocular_safety.ros.bond import Bond
 from ocular_safety.ros.collision_monitor import publish_state, serve_toggle
 from ocular_safety.ros.diagnostics import Diagnostics
@@ -16,16 +16,16 @@ from ocular_safety.ros.host import Host
 from ocular_safety.ros.markers import MARKERS, Markers
 from ocular_safety.ros.node_parameters import accept_changes, declare, follow_clock
 from ocular_safety.stack.managed_filter import ManagedFilter
-from ocular_safety.stack.ports import Ports
+from ocular_safety.stack.ports import StackPorts, ports_of
 
 
 class FilterLifecycle(LifecycleNode):  # type: ignore[misc]
-    def __init__(self, parameters: Parameters) -> None:
+    def __init__(self, parameters: StackParameters) -> None:
         # Before any service exists, so that a manager never waits on a node that is compiling.
         self._managed = managed = ManagedFilter(parameters)
         # So that a misspelt name reaches the schema, which says more than rclpy does.
         super().__init__(parameters.node_name, allow_undeclared_parameters=True)
-        self._refuse_loop(Ports(parameters))
+        self._refuse_loop(ports_of(parameters))
         follow_clock(self, parameters.use_sim_time)
         declare(self, parameters, is_fixed=False)
         accept_changes(self, managed.filter)
@@ -63,7 +63,7 @@ class FilterLifecycle(LifecycleNode):  # type: ignore[misc]
         self._managed.deactivate(self.host.now())
         self._bond.release()
 
-    def _refuse_loop(self, ports: Ports) -> None:
+    def _refuse_loop(self, ports: StackPorts) -> None:
         topic = self.resolve_topic_name(ports.command_in.topic)
         if topic == self.resolve_topic_name(ports.command_out.topic):
             raise InputError(f"cmd_vel_in_topic and cmd_vel_out_topic both resolve to {topic}")

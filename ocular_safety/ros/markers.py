@@ -27,7 +27,7 @@ _WHITE, _GREEN, _AMBER, _RED, _BLUE = (
         (0.3, 0.6, 1.0),
     )
 )
-_ACTION_COLOURS = {"pass": _GREEN, "idle": _GREEN, "brake": _RED, "stop": _RED}
+_ACTION_COLOURS = {"pass": _GREEN, "idle": _GREEN, "brake": _RED, "probe": _RED, "stop": _RED}
 
 
 class Markers:

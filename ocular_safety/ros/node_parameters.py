@@ -9,34 +9,35 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from ocular_safety.errors import InputError
-from ocular_safety.parameters.catalogue import catalogue, flat_values
-from ocular_safety.parameters.files import load_parameters
-from ocular_safety.parameters.schema import FILTER_NODE, Parameters
-from ocular_safety.parameters.validation import validate
+from ocular_safety.parameters.catalogue import catalogue, flat_values, lists_of
+from ocular_safety.parameters.files import load_any_parameters
+from ocular_safety.parameters.schema import FILTER_NODE, StackParameters
+from ocular_safety.parameters.validation import validate_any
 
 if TYPE_CHECKING:
-    from ocular_safety.filter.safety_filter import SafetyFilter
+    from ocular_safety.filter.safety_filter import AnyFilter
 
 _RCLPY_OWN = {"start_type_description_service"}
 
 
-def read_parameters(name: str, file: str, overrides: Mapping[str, Any]) -> Parameters:
+def read_parameters(name: str, file: str, overrides: Mapping[str, Any]) -> StackParameters:
     """The file's values, under `overrides`, under those of `--ros-args`."""
     remapped, namespace, given = _ros_arguments(name)
     if remapped != name and name == FILTER_NODE:
         given["node_name"] = remapped
-    parameters = load_parameters(file, namespace, {**overrides, **given})
+    parameters = load_any_parameters(file, namespace, {**overrides, **given})
     if name == FILTER_NODE and parameters.node_name != remapped:
         # Only now is it known which name the arguments may address.
         given |= _ros_arguments(parameters.node_name)[2]
-        parameters = load_parameters(file, namespace, {**overrides, **given})
+        parameters = load_any_parameters(file, namespace, {**overrides, **given})
     return parameters
 
 
-def declare(node: Node, parameters: Parameters, is_fixed: bool) -> None:
+def declare(node: Node, parameters: StackParameters, is_fixed: bool) -> None:
     """Shows the values to `ros2 param`."""
     values = flat_values(parameters)
-    fields = catalogue({"observation_sources": parameters.sources, "polygons": parameters.zones})
+    schema = type(parameters)
+    fields = catalogue({key: values.get(key, ()) for key in lists_of(schema)}, schema)
     del values["use_sim_time"]  # rclpy has declared it
     for name, value in values.items():
         meaning = fields[name].description if name in fields else ""
@@ -51,12 +52,12 @@ def follow_clock(node: Node, is_simulated: bool) -> None:
     node.set_parameters([Parameter("use_sim_time", value=is_simulated)])
 
 
-def accept_changes(node: Node, safety: "SafetyFilter") -> None:
+def accept_changes(node: Node, safety: "AnyFilter") -> None:
     """Each request is judged together with all the values that it leaves as they are."""
 
     def on_change(changes: list[Parameter]) -> SetParametersResult:
         try:
-            safety.reconfigure(validate(flat_values(safety.parameters) | _values(changes)))
+            safety.reconfigure(validate_any(flat_values(safety.parameters) | _values(changes)))
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         node.get_logger().info(f"changed: {_values(changes)}")

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ocular_safety.parameters.schema import Parameters
+from ocular_safety.parameters.schema import StackParameters
 from ocular_safety.records.decisions import FilterStatus
 from ocular_safety.records.sensors import Command
 from ocular_safety.stack.component import Component, Port
 from ocular_safety.stack.filter_node import FilterNode
 from ocular_safety.stack.heartbeat import BEAT_PERIOD, HEARTBEAT
-from ocular_safety.stack.ports import STATUS, Ports
+from ocular_safety.stack.ports import STATUS, ports_of
 
 _TICKS_PER_BEAT = round(BEAT_PERIOD / FilterNode.period)
 
@@ -21,12 +21,13 @@ class ManagedFilter(Component):
 
     period = FilterNode.period
 
-    def __init__(self, parameters: Parameters) -> None:
-        self._node = node = FilterNode(parameters)
+    def __init__(self, parameters: StackParameters) -> None:
+        node: FilterNode[Any, Any] = FilterNode(parameters)
+        self._node = node
         self.filter, self.is_active, self._ticks = node.filter, False, 0
         self.status_listeners: list[Callable[[FilterStatus], None]] = []
         node.send, node.report = self._forward, lambda text: self.report(text)  # noqa: PLW0108
-        commands = Ports(parameters).command_in
+        commands = ports_of(parameters).command_in
         self._answer = dict(node.inputs)[commands]
         inputs = [
             (port, self._on_command if port == commands else handler)

@@ -2,7 +2,8 @@
 
 import pkgutil
 
-from ocular_safety.parameters.schema import FILTER_NODE, Parameters
+from ocular_safety.parameters.kinds import kind_of
+from ocular_safety.parameters.schema import FILTER_NODE, StackParameters
 from ocular_safety.stack.component import Component
 
 # By name, so that the fast node never imports what only the others use.
@@ -15,21 +16,22 @@ NODES = {
 WATCHDOG, RECORDER = "safety_watchdog", "safety_recorder"
 
 
-def node_names(parameters: Parameters) -> list[str]:
+def node_names(parameters: StackParameters) -> list[str]:
     """Without a bundle the slow nodes have nothing to say."""
     return list(NODES) if parameters.bundle else [FILTER_NODE]
 
 
-def process_names(parameters: Parameters) -> list[str]:
+def process_names(parameters: StackParameters) -> list[str]:
     """With those that only a live robot needs."""
     wanted = {WATCHDOG: parameters.watchdog, RECORDER: parameters.recording_folder}
     return node_names(parameters) + [name for name in wanted if wanted[name]]
 
 
-def build(name: str, parameters: Parameters) -> Component:
-    component: Component = pkgutil.resolve_name(NODES[name])(parameters)
+def build(name: str, parameters: StackParameters) -> Component:
+    nodes = {**NODES, **kind_of(parameters).nodes}
+    component: Component = pkgutil.resolve_name(nodes[name])(parameters)
     return component
 
 
-def build_all(parameters: Parameters) -> list[Component]:
+def build_all(parameters: StackParameters) -> list[Component]:
     return [build(name, parameters) for name in node_names(parameters)]

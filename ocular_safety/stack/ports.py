@@ -1,6 +1,11 @@
 """Every topic of the stack."""
 
-from ocular_safety.parameters.schema import Parameters
+import pkgutil
+
+from ocular_safety.arrays import Floats
+from ocular_safety.parameters.kinds import kind_of
+from ocular_safety.parameters.schema import Parameters, StackParameters
+from ocular_safety.records.sensors import Command
 from ocular_safety.stack.component import Port
 
 CONTEXT = Port("safety_filter/context", "ocular_safety/msg/Context", "newest")
@@ -11,6 +16,11 @@ CLOCK = Port("/clock", "rosgraph_msgs/msg/Clock")
 
 ODOMETRY = "nav_msgs/msg/Odometry"
 COMMAND_TYPES = {False: "geometry_msgs/msg/Twist", True: "geometry_msgs/msg/TwistStamped"}
+JOINT_COMMAND_TYPES = {
+    "JointJog": "control_msgs/msg/JointJog",
+    "Float64MultiArray": "std_msgs/msg/Float64MultiArray",
+    "JointTrajectory": "trajectory_msgs/msg/JointTrajectory",
+}
 SOURCE_TYPES = {
     "scan": "sensor_msgs/msg/LaserScan",
     "pointcloud": "sensor_msgs/msg/PointCloud2",
@@ -18,16 +28,13 @@ SOURCE_TYPES = {
 }
 
 
-class Ports:
-    """The topics that parameters name. An unused one has an empty name."""
+class StackPorts:
+    """The topics that the parameters of any kind name. An unused one has an empty name."""
 
-    def __init__(self, parameters: Parameters) -> None:
-        stamped_in, stamped_out = parameters.cmd_vel_in_stamped, parameters.cmd_vel_out_stamped
-        self.command_in = Port(parameters.cmd_vel_in_topic, COMMAND_TYPES[stamped_in], "newest")
-        self.command_out = Port(parameters.cmd_vel_out_topic, COMMAND_TYPES[stamped_out])
-        self.odometry = Port(parameters.odom_topic, ODOMETRY)
-        self.reference = Port(parameters.reference_odom_topic, ODOMETRY)
-        self.imu = Port(parameters.imu_topic, "sensor_msgs/msg/Imu")
+    def __init__(self, parameters: StackParameters, type_in: str, type_out: str) -> None:
+        self._frame = parameters.base_frame_id
+        self.command_in = Port(parameters.cmd_vel_in_topic, type_in, "newest")
+        self.command_out = Port(parameters.cmd_vel_out_topic, type_out)
         self.tf = Port(parameters.tf_topic, "tf2_msgs/msg/TFMessage")
         self.tf_static = Port(parameters.tf_static_topic, "tf2_msgs/msg/TFMessage", "latched")
         self.sources = {
@@ -36,6 +43,24 @@ class Ports:
         }
         self.hold = Port(parameters.hold_topic, "std_msgs/msg/Bool")
         self.docking = Port(parameters.docking_topic, "std_msgs/msg/Bool")
+
+    def velocity(self, command: Command) -> Floats:
+        """One entry an axis. Raises InputError if the command does not say that."""
+        return command.velocity
+
+    def command(self, stamp: float, velocity: Floats) -> Command:
+        return Command(stamp, velocity, self._frame)
+
+
+class Ports(StackPorts):
+    """Of a wheeled robot."""
+
+    def __init__(self, parameters: Parameters) -> None:
+        stamped_in, stamped_out = parameters.cmd_vel_in_stamped, parameters.cmd_vel_out_stamped
+        super().__init__(parameters, COMMAND_TYPES[stamped_in], COMMAND_TYPES[stamped_out])
+        self.odometry = Port(parameters.odom_topic, ODOMETRY)
+        self.reference = Port(parameters.reference_odom_topic, ODOMETRY)
+        self.imu = Port(parameters.imu_topic, "sensor_msgs/msg/Imu")
         self.footprint = Port(
             parameters.robot.footprint_topic, "geometry_msgs/msg/PolygonStamped", "newest"
         )
@@ -45,3 +70,8 @@ class Ports:
         self.camera_info = Port(
             camera.topic and camera.info_topic, "sensor_msgs/msg/CameraInfo", "newest"
         )
+
+
+def ports_of(parameters: StackParameters) -> StackPorts:
+    ports: StackPorts = pkgutil.resolve_name(kind_of(parameters).ports)(parameters)
+    return ports

@@ -4,19 +4,19 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ocular_safety.parameters.schema import Parameters
-from ocular_safety.records.sensors import Command
+from ocular_safety.parameters.schema import StackParameters
 from ocular_safety.stack.component import Component
 from ocular_safety.stack.heartbeat import BEAT_PERIOD, HEARTBEAT, Pulse
-from ocular_safety.stack.ports import Ports
+from ocular_safety.stack.ports import ports_of
 
 
 class Watchdog(Component):
     period = BEAT_PERIOD
 
-    def __init__(self, parameters: Parameters, on_alarm: Callable[[bool], object]) -> None:
+    def __init__(self, parameters: StackParameters, on_alarm: Callable[[bool], object]) -> None:
         """`on_alarm` is told when the zeros begin and end."""
-        self._output, self._frame = Ports(parameters).command_out, parameters.base_frame_id
+        self._ports = ports_of(parameters)
+        self._output = self._ports.command_out
         self._zero = np.zeros(len(parameters.robot.max_velocity))
         self._pulse, self._on_alarm, self._is_alarmed = Pulse(), on_alarm, False
         super().__init__(
@@ -38,4 +38,4 @@ class Watchdog(Component):
             self._stop(now)
 
     def _stop(self, now: float) -> None:
-        self.send(self._output, Command(now, self._zero, self._frame))
+        self.send(self._output, self._ports.command(now, self._zero))

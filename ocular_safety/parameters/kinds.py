@@ -1,0 +1,45 @@
+"""The one place where `robot.kind` is chosen.
+
+The parts are given by name, so that a process imports only those of its own robot.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ocular_safety.parameters.arm import ArmParameters
+from ocular_safety.parameters.schema import Parameters, StackParameters
+
+
+@dataclass(frozen=True)
+class Kind:
+    schema: type[StackParameters]
+    senses: str  # a `Sensing`, which holds the `Robot`
+    warm_up: str  # compiles the kernels of those two
+    ports: str  # a `StackPorts`
+    inputs: str  # connects the ports to a filter
+    nodes: Mapping[str, str] = field(default_factory=dict)  # in place of the usual ones
+
+
+WHEELED = Kind(
+    schema=Parameters,
+    senses="ocular_safety.sensing.senses:Senses",
+    warm_up="ocular_safety.sensing.warm_up:compile_kernels",
+    ports="ocular_safety.stack.ports:Ports",
+    inputs="ocular_safety.stack.filter_inputs:filter_inputs",
+)
+ARM = Kind(
+    schema=ArmParameters,
+    senses="ocular_safety.sensing.arm.senses:ArmSenses",
+    warm_up="ocular_safety.sensing.arm.senses:compile_kernels",
+    ports="ocular_safety.stack.arm.ports:ArmPorts",
+    inputs="ocular_safety.stack.arm.ports:filter_inputs",
+    nodes={
+        "safety_context": "ocular_safety.stack.arm.payload_node:PayloadNode",
+        "safety_calibration": "ocular_safety.stack.arm.calibration_node:ArmCalibrationNode",
+    },
+)
+KINDS = {"differential": WHEELED, "omni": WHEELED, "ackermann": WHEELED, "arm": ARM}
+
+
+def kind_of(parameters: StackParameters) -> Kind:
+    return KINDS[parameters.robot.kind]
