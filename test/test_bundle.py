@@ -81,7 +81,7 @@ def test_a_damaged_file_is_refused_or_unharmed(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("manifest.json", lambda: manifest(format_version=2), "format version is 2"),
+        ("manifest.json", lambda: manifest(format_version=3), "format version is 3"),
         ("manifest.json", lambda: manifest(step=0), "manifest.json: step"),
         ("manifest.json", lambda: manifest(floors={"a": 1, "b": 1}), "share a label"),
         ("manifest.json", lambda: "[]", "damaged"),

@@ -13,15 +13,21 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from ocular_safety.bundle.contents import FORMAT_VERSION, Bundle, Manifest, ScoredStops
+from ocular_safety.bundle.contents import FORMAT_VERSION, NO_PRIOR, Bundle, Manifest, ScoredStops
 from ocular_safety.conformal.novelty import NoveltyDetector
 from ocular_safety.conformal.partition import Partition
 from ocular_safety.errors import InputError
 from ocular_safety.files import write_atomically
 from ocular_safety.parameters.schema import Parameters
+from ocular_safety.records.prior import Prior
 
 MAX_BYTES = 500_000_000
-_GROUPS: dict[str, Any] = {"novelty": NoveltyDetector, "partition": Partition, "stops": ScoredStops}
+_GROUPS: dict[str, Any] = {
+    "novelty": NoveltyDetector,
+    "partition": Partition,
+    "stops": ScoredStops,
+    "prior": Prior,
+}
 
 
 def write_bundle(bundle: Bundle, file: Path) -> None:
@@ -32,8 +38,7 @@ def write_bundle(bundle: Bundle, file: Path) -> None:
         "prototypes.npy": _to_bytes(bundle.prototypes),
     }
     for group in _GROUPS:
-        for name, values in dataclasses.asdict(getattr(bundle, group)).items():
-            members[f"{group}/{name}.npy"] = _to_bytes(values)
+        members |= _pack(group, getattr(bundle, group))
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in members.items():
@@ -82,20 +87,31 @@ def bundle_for(parameters: Parameters) -> Bundle:
     return bundle
 
 
+def _pack(group: str, arrays: Any) -> dict[str, bytes]:
+    named = dataclasses.asdict(arrays) if arrays else {}
+    return {f"{group}/{name}.npy": _to_bytes(values) for name, values in named.items()}
+
+
 def _unpack(members: dict[str, bytes]) -> Bundle:
+    digest = hashlib.sha256(b"".join(members.values())).hexdigest()[:16]
     manifest = json.loads(members["manifest.json"])
+    if manifest["format_version"] == 1:
+        # It has no numbers to adapt, and the manifest's defaults say how its stops were counted.
+        manifest["format_version"], members = 2, members | _pack("prior", NO_PRIOR)
     if manifest["format_version"] != FORMAT_VERSION:
         raise InputError(
             f"its format version is {manifest['format_version']}, "
-            f"and this release reads version {FORMAT_VERSION}"
+            f"and this release reads 1 to {FORMAT_VERSION}"
         )
-    groups = {
+    groups: dict[str, Any] = {
         group: kind(
             **{
                 field.name: _from_bytes(members[f"{group}/{field.name}.npy"])
                 for field in dataclasses.fields(kind)
             }
         )
+        if group != "novelty" or members["encoder.onnx"]
+        else None
         for group, kind in _GROUPS.items()
     }
     return Bundle(
@@ -103,7 +119,7 @@ def _unpack(members: dict[str, bytes]) -> Bundle:
         dynamics_model=members["dynamics.onnx"],
         encoder_model=members["encoder.onnx"],
         prototypes=_from_bytes(members["prototypes.npy"]),
-        id=hashlib.sha256(b"".join(members.values())).hexdigest()[:16],
+        id=digest,
         **groups,
     )
 

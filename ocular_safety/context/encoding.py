@@ -11,10 +11,11 @@ from ocular_safety.errors import InputError
 
 class StretchEncoder:
     def __init__(self, bundle: Bundle) -> None:
-        self._encoder, self._novelty = Encoder(bundle.encoder_model), bundle.novelty
+        self._encoder = Encoder(bundle.encoder_model) if bundle.has_camera else None
+        self._novelty = bundle.novelty
         self._typical = np.vstack([bundle.prototypes.mean(axis=0), bundle.prototypes])
-        floors, features = bundle.prototypes.shape
-        if (self._encoder.footprint_shape, self._encoder.latent_size) != (
+        floors, features = len(bundle.prototypes), bundle.appearance_size
+        if self._encoder and (self._encoder.footprint_shape, self._encoder.latent_size) != (
             (1 + floors, TILE, TILE),
             features,
         ):
@@ -28,11 +29,14 @@ class StretchEncoder:
         encodings = self._typical.astype(np.float32)
         familiar = np.arange(len(encodings)) > 0
         seen = np.array([channel for channel in footprints if channel > 0], dtype=int)
-        if seen.size:
+        if self._encoder is None or self._novelty is None:
+            familiar[seen] = False  # these labels are not the bundle's
+        elif seen.size:
             found = self._encoder.encode([footprints[channel] for channel in seen])
-            gaps = np.linalg.norm(found[:, None] - self._typical[1:], axis=2)
+            appearance = slice(found.shape[1])
+            gaps = np.linalg.norm(found[:, None] - self._typical[1:, appearance], axis=2)
             # Ground that encodes like another floor than its label says is in doubt too.
             is_known = self._novelty.familiar(found) & (gaps.argmin(axis=1) + 1 == seen)
             familiar[seen] = is_known
-            encodings[seen[is_known]] = found[is_known]
+            encodings[seen[is_known], appearance] = found[is_known]
         return encodings, familiar
