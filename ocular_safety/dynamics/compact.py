@@ -1,5 +1,7 @@
 """Reduces a dynamics model to a few numbers for each stop, by simulating that stop."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from ocular_safety.arrays import Floats
@@ -14,6 +16,10 @@ _LONGEST_STOP = 60.0  # s
 _TIMING = 0.005  # s
 _POSITION = 0.003  # m or rad
 _SPEED = 0.01  # m/s or rad/s, in the measured speed that a stop starts from
+_MOST_REMEMBERED = 512  # rows of one model
+_remembered: WeakKeyDictionary[DynamicsModel, dict[tuple[object, ...], Floats]] = (
+    WeakKeyDictionary()
+)
 
 
 def speed_grid(manifest: Manifest) -> Floats:
@@ -25,6 +31,22 @@ def speed_grid(manifest: Manifest) -> Floats:
 
 
 def compact(model: DynamicsModel, manifest: Manifest, encodings: Floats) -> CompactModel:
+    """Simulates only the rows that this model has not met lately."""
+    speeds, known = speed_grid(manifest), _remembered.setdefault(model, {})
+    setting = manifest.step, manifest.latency, speeds.tobytes()
+    keys = [(*setting, row[model.ignored_features :].tobytes()) for row in encodings.astype("f4")]
+    if missing := {key: row for row, key in enumerate(keys) if key not in known}:
+        parts = _simulate(model, manifest, encodings[list(missing.values())])
+        known.update(zip(missing, parts, strict=True))
+    rows = np.array([known[key] for key in keys]).reshape(len(keys), 4, *speeds.shape)
+    for key in dict.fromkeys(keys):
+        known[key] = known.pop(key)
+    for key in list(known)[:-_MOST_REMEMBERED]:
+        del known[key]
+    return CompactModel(speeds, *np.ascontiguousarray(rows.swapaxes(0, 1)))
+
+
+def _simulate(model: DynamicsModel, manifest: Manifest, encodings: Floats) -> Floats:
     """Braking is the hardest that the stop shows, and the lag makes up the rest of its length."""
     speeds = speed_grid(manifest)
     axes = speeds.shape[1]
@@ -57,4 +79,4 @@ def compact(model: DynamicsModel, manifest: Manifest, encodings: Floats) -> Comp
     parts = braking, lag, along / length, across / length
     if not np.isfinite(parts).all():
         raise InputError("the dynamics model gives a value that is not finite")
-    return CompactModel(speeds, *(part.reshape(shape) for part in parts))
+    return np.stack([part.reshape(shape) for part in parts], axis=1)

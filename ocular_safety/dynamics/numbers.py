@@ -3,6 +3,8 @@
 All but the learned ones are natural logarithms.
 """
 
+from dataclasses import dataclass
+
 NAMES = (
     "grip",  # m/s² that the floor delivers
     "drive",  # m/s² at which the motors speed a wheel up
@@ -17,3 +19,13 @@ NAMES = (
 GRIP, DRIVE, BRAKE, SPEED_GAIN, TURN_GAIN = range(5)
 PHYSICAL, LEARNED = slice(0, 5), slice(5, 7)
 SPREAD, DRIFT = 7, 8
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A quantity for people to read."""
+
+    value: float
+    std: float
+    unit: str
+    is_identified: bool  # whether the robot's response has shown it

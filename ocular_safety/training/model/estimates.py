@@ -1,26 +1,15 @@
 """The fitted physics by name, for people to read."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
-from ocular_safety.dynamics.numbers import DRIVE, GRIP, NAMES, PHYSICAL
+from ocular_safety.dynamics.numbers import DRIVE, GRIP, NAMES, PHYSICAL, Estimate
 from ocular_safety.parameters.robot import GRAVITY
 from ocular_safety.training.model.physics import Physics, split
 from ocular_safety.training.model.response import SHARED
 
 _VAGUE = 0.25  # a relative deviation at which a value is not called identified
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A friction or motor limit that is not identified is a lower bound."""
-
-    value: float
-    std: float
-    unit: str
-    is_identified: bool
 
 
 def shared_estimates(physics: Physics) -> dict[str, Estimate]:
@@ -30,9 +19,10 @@ def shared_estimates(physics: Physics) -> dict[str, Estimate]:
 
 
 def task_estimates(physics: Physics) -> list[dict[str, Estimate]]:
-    """`payload` is the share by which the driven mass exceeds that of the first task.
+    """A limit that is not identified is given as a lower bound.
 
-    Only force over mass shows in a response, and only while the motors give way before the floor.
+    `payload` is the share by which the driven mass exceeds that of the first task. Only force
+    over mass shows in a response, and only while the motors give way before the floor.
     """
     values = split(physics.ellipsoid.centre)[1]
     variances = split(np.diag(physics.ellipsoid.covariance))[1]

@@ -16,11 +16,12 @@ from ocular_safety.dynamics.numbers import (
     PHYSICAL,
     SPEED_GAIN,
     SPREAD,
+    Estimate,
 )
 from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.records.prior import Prior
 from ocular_safety.training.model.drives import Drive, Timeline
-from ocular_safety.training.model.estimates import Estimate, shared_estimates, task_estimates
+from ocular_safety.training.model.estimates import shared_estimates, task_estimates
 from ocular_safety.training.model.network import Features, Network
 from ocular_safety.training.model.physics import TASK_BOUNDS, Physics, fit_physics, split
 from ocular_safety.training.model.residual import fit_residual
@@ -112,7 +113,7 @@ def fit_model(drives: Sequence[Drive], robot: RobotParameters, step: float) -> F
 
 
 def _draw_members(physics: Physics, step: float, has_sides: bool) -> PhysicsStep:
-    """In opposite pairs. A context names no task, so each number strays as its least sure task's."""
+    """In opposite pairs. A context names no task, so each number strays as where least sure."""
     ellipsoid = physics.ellipsoid
     draws = ellipsoid.draw(np.random.default_rng(0), _MEMBERS // 2) - ellipsoid.centre
     draws = np.clip(np.vstack([draws, -draws]), -_MOST_OFFSET, _MOST_OFFSET)

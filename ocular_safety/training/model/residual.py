@@ -98,7 +98,7 @@ def fit_residual(
 
 
 def _fit_noise(features: Floats, errors: Floats, gate: Floats) -> Floats:
-    """Gamma regression of the errors' sizes, scaled so that for normal errors it gives their std."""
+    """Gamma regression of the errors' sizes, scaled to give the std of normal errors."""
     sizes = np.abs(errors) * np.sqrt(np.pi / 2.0) + _LEAST_NOISE
     weights = np.zeros((FEATURES, 3))
     weights[0] = np.log(sizes.mean(axis=0))

@@ -50,10 +50,11 @@ def _pull_body(body: Floats, wheels: Floats, task: Floats, arm: float, duration:
     ahead = task[SPEED_GAIN] * wheels[0] - body[0]
     aside = task[SPEED_GAIN] * wheels[1] - body[1]
     turn = task[TURN_GAIN] * wheels[2] - body[2]
-    share = min(1.0, task[GRIP] * duration / math.sqrt(ahead**2 + aside**2 + (arm * turn) ** 2))
+    most, slip = task[GRIP] * duration, ahead**2 + aside**2
+    share = most / max(math.sqrt(slip), most)
     body[0] += share * ahead
     body[1] += share * aside
-    body[2] += share * turn
+    body[2] += turn * most / max(math.sqrt(slip + (arm * turn) ** 2), most)
 
 
 @kernel

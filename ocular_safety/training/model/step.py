@@ -1,10 +1,11 @@
 """One step of the physics, from the velocity alone, for all members of the ensemble at once.
 
-    next = coasting + share * (driven - coasting),    share = min(1, grip * step / |driven - coasting|)
+    next = coasting + share * (driven - coasting)
+    share = min(1, grip * step / |driven - coasting|)
 
 `coasting` is the velocity with no force, seen from the turned body; `driven` is where lag and
 motor limit bring the wheels. For a zero command neither holds more energy than the velocity, so
-no mixture of the two does.
+no mixture of the two does. Sliding takes grip from the turn, which has a share of its own.
 
 Arrays are [batch][member and axis], and columns are picked by matrix products: ONNX Runtime is
 fastest so, and `tracing` needs nothing else.
@@ -39,7 +40,7 @@ class PhysicsStep:
         self._from_motors = np.linalg.inv(self._to_motors)
         self._unpowered = np.array([0.0, _NO_MOTOR * has_sides, 0.0]) @ self.tile
         self._lengths = block_diag(
-            *(np.outer([1.0, 1.0, arm**2], np.ones(3)) for arm in shared[:, TURNING_ARM])
+            *([[1, 1, 1], [1, 1, 1], [0, 0, arm**2]] for arm in shared[:, TURNING_ARM])
         )
 
     def __call__(
