@@ -2,8 +2,10 @@
 
 import array
 import contextlib
+import functools
 import itertools
 import re
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from types import SimpleNamespace
@@ -16,8 +18,9 @@ from rosbags.typesys import Stores, get_typestore
 
 from ocular_safety.conversions.registry import writer
 from ocular_safety.errors import InputError
+from ocular_safety.parameters.schema import Parameters
 from ocular_safety.parameters.yaml_files import read_yaml
-from ocular_safety.stack.component import Port
+from ocular_safety.stack.component import Component, Port
 from ocular_safety.stack.ports import Ports
 
 _FLOOR = "floor"
@@ -26,9 +29,8 @@ _FLOOR = "floor"
 def logged_ports(ports: Ports) -> list[Port]:
     """Every topic that the parameters name, once."""
     named = [*vars(ports).values(), *ports.sources.values()]
-    return list(
-        {each.topic: each for each in named if isinstance(each, Port) and each.topic}.values()
-    )
+    by_topic = {each.topic: each for each in named if isinstance(each, Port)}
+    return [port for topic, port in by_topic.items() if topic]
 
 
 def bag_topic(port: Port, namespace: str = "") -> str:
@@ -48,7 +50,7 @@ def floor_of(path: Path) -> str:
 
 
 class DriveLog(contextlib.AbstractContextManager["DriveLog"]):
-    """`folder`/FLOOR_N, with the first N that is free. Whatever ends the drive, it is kept."""
+    """`folder`/FLOOR_N, with the first N that is free. An error in the drive leaves it whole."""
 
     def __init__(self, folder: Path, floor: str, namespace: str = "") -> None:
         if not re.fullmatch(r"\w[\w-]{0,39}", floor):
@@ -56,6 +58,7 @@ class DriveLog(contextlib.AbstractContextManager["DriveLog"]):
         folder.mkdir(parents=True, exist_ok=True)
         names = (folder / f"{floor}_{number}" for number in itertools.count(1))
         self.path = next(name for name in names if not name.exists())
+        self.is_wanted = True
         self._types, self._namespace = get_typestore(Stores.ROS2_JAZZY), namespace
         self._bag = Writer(self.path, version=8, storage_plugin=StoragePlugin.MCAP)
         self._bag.set_custom_data(_FLOOR, floor)
@@ -65,6 +68,15 @@ class DriveLog(contextlib.AbstractContextManager["DriveLog"]):
 
     def __exit__(self, *exception: object) -> None:
         self._bag.close()
+        if not self.is_wanted:
+            shutil.rmtree(self.path)
+
+    def listener(self, parameters: Parameters) -> Component:
+        """Logs in lockstep, where there is no ROS to serialise the records."""
+        ports = logged_ports(Ports(parameters))
+        return Component(
+            [(port, functools.partial(self._write_record, port)) for port in ports], []
+        )
 
     def write(self, now: float, port: Port, data: bytes | memoryview) -> None:
         if port not in self._connections:
@@ -73,12 +85,12 @@ class DriveLog(contextlib.AbstractContextManager["DriveLog"]):
             )
         self._bag.write(self._connections[port], round(now * 1e9), data)
 
-    def write_record(self, now: float, port: Port, record: Any) -> None:
-        """For where there is no ROS to serialise it."""
+    def _write_record(self, port: Port, now: float, record: Any) -> None:
         if port not in self._messages:
             self._messages[port] = self._blank(port.message)
         message = self._messages[port]
-        writer(port.message, lambda name: lambda: self._blank(name))(message, record)  # type: ignore[arg-type,return-value]
+        blank_of: Any = functools.partial(functools.partial, self._blank)
+        writer(port.message, blank_of)(message, record)
         fields: Mapping[str, Any] = vars(message)
         for name in [name for name in fields if isinstance(fields[name], array.array)]:
             setattr(message, name, np.asarray(fields[name]))

@@ -48,6 +48,10 @@ class Driver(Component):
         inputs = [*self.link.inputs, *self.localiser.inputs, (ports.odometry, self._on_wheels)]
         super().__init__(inputs, [self._output])
 
+    @property
+    def has_moved(self) -> bool:
+        return self.link.moved_at > -math.inf
+
     def tick(self, now: float) -> None:
         velocity = None
         if not self.is_over:
@@ -78,9 +82,8 @@ class Driver(Component):
         self.driven += 0.0 if obstacle else elapsed
         self.note(f"waiting: {obstacle}" if obstacle and self._waited > 2.0 else "")
         if self._waited > _LONGEST_WAIT:
-            raise InputError(
-                obstacle or f"the filter cuts every manoeuvre short: {self.link.cause}"
-            )
+            cut = f"the filter cuts every manoeuvre short: {self.link.cause}"
+            raise InputError(obstacle or cut)
         self._room.doubt, is_due = self.localiser.doubt, self.driven >= self._duration
         if (outcome := self._outcome) is None:
             self.is_over = is_due

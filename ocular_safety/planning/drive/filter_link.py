@@ -14,7 +14,7 @@ from ocular_safety.stack.ports import STATUS, Ports
 
 _SILENCE = 0.5  # s; the status comes ten times a second
 _IN_FLIGHT = 0.3  # s after which the filter must have heard a zero
-_RIVAL_MEMORY = 2.0  # s
+_LISTENING, _RIVAL_MEMORY = 1.0, 2.0  # s
 
 
 class FilterLink:
@@ -22,9 +22,10 @@ class FilterLink:
         self._ports = ports = Ports(parameters)
         self.output: Floats = np.zeros(3)  # what the robot was last sent
         self.output_since = -math.inf
+        self.moved_at = -math.inf  # when the driver last asked for motion
         self.cause = ""  # why the filter last changed a command
         self.decision: Decision | None = None
-        self._told_at = self._answered_at = self._moved_at = self._rival_at = -math.inf
+        self._met_at = self._told_at = self._answered_at = self._rival_at = -math.inf
         self.inputs: list[tuple[Port, Handler]] = [
             (STATUS, self._on_status),
             (ports.command_out, self._on_output),
@@ -47,13 +48,15 @@ class FilterLink:
             return f"the filter does not answer on {ports.command_out.topic}"
         if now - self._rival_at <= _RIVAL_MEMORY:
             return "another controller is moving the robot"
-        return ""
+        return "listening to the filter" if now - self._met_at < _LISTENING else ""
 
     def on_sent(self, now: float, velocity: Floats) -> None:
         if velocity.any():
-            self._moved_at = now
+            self.moved_at = now
 
     def _on_status(self, now: float, status: FilterStatus) -> None:
+        if not abs(now - self._told_at) <= _SILENCE:
+            self._met_at = now
         self.decision, self._told_at = status.decision, now
         self.cause = status.decision.cause or self.cause
 
@@ -61,5 +64,5 @@ class FilterLink:
         if not np.array_equal(command.velocity, self.output):
             self.output, self.output_since = command.velocity, now
         self._answered_at = now
-        if command.velocity.any() and now - self._moved_at > _IN_FLIGHT:
+        if command.velocity.any() and now - self.moved_at > _IN_FLIGHT:
             self._rival_at = now

@@ -54,9 +54,11 @@ class Programme(Protocol):
     def learn(self, room: Room, outcome: Outcome) -> None: ...
 
 
-def roomiest_turn(room: Room, pose: Triple, may_reverse: bool) -> tuple[Manoeuvre | None, float]:
-    """The turn towards the longest straight run, if it needs one, and that run's length."""
-    lengths = room.free_lengths(pose, _BEARINGS, 2.0 * SPARE)
+def roomiest_turn(
+    room: Room, pose: Triple, side: float, may_reverse: bool
+) -> tuple[Manoeuvre | None, float]:
+    """The turn, if any, that gives the bearing `side` the longest straight run, and its length."""
+    lengths = room.free_lengths(pose, side + _BEARINGS, 2.0 * SPARE)
     # A run needs width too.
     lengths = np.minimum(lengths, (np.roll(lengths, 1) + np.roll(lengths, -1)) / 2.0)
     turns = _BEARINGS

@@ -28,7 +28,7 @@ class Area:
     width: float
 
     def check(self, robot: RobotParameters) -> None:
-        least = 2.0 * (outer_radius(robot.footprint) + _BORDER) + 0.5
+        least = 2.0 * (outer_radius(robot.footprint) + _BORDER) + 1.0
         if not all(least <= side <= _LONGEST_SIDE for side in (self.length, self.width)):
             raise InputError(f"--area needs two sides from {least:.1f} to {_LONGEST_SIDE:g} m")
 

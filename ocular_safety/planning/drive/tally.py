@@ -87,6 +87,14 @@ class Tally(Component):
     def share(self, cell: Cell) -> float:
         return self.counts[cell] / self.wanted[cell]
 
+    def verdict(self) -> str:
+        missing = sum(row["missing"] for row in self.rows())
+        kind, least, most = min(self.wanted, key=self.share)
+        speeds = f"{least:.2f} to {most:.2f} {'rad/s' if kind == SPIN else 'm/s'}"
+        if missing:
+            return f"{missing} manoeuvres are missing, most of all: {kind}, {speeds}"
+        return "nothing is missing"
+
     def rows(self) -> list[dict[str, Any]]:
         return [
             {
