@@ -96,12 +96,8 @@ def fit_model(drives: Sequence[Drive], robot: RobotParameters, step: float) -> F
     residual = fit_residual(data, numbers, nominal, members, features)
     numbers[:, LEARNED] = residual.learned
 
-    # Grip that was never reached is no more than the brakes were seen to use, or else declared.
-    is_seen = physics.is_limit_seen
-    assumed = np.where(
-        is_seen[:, BRAKE], own[:, BRAKE] + own[:, SPEED_GAIN], np.log(robot.braking[0])
-    )
-    numbers[:, GRIP] = np.where(is_seen[:, GRIP], own[:, GRIP], assumed)
+    # Where neither grip nor brakes were seen at their limit, no stop is shorter than declared.
+    numbers[~physics.is_limit_seen[:, [GRIP, BRAKE]].any(axis=1), GRIP] = np.log(robot.braking[0])
     braking = np.exp(np.minimum(numbers[:, GRIP], own[:, BRAKE] + own[:, SPEED_GAIN]))
     numbers[:, [SPREAD, DRIFT]] = np.log(stop_scales(timeline, robot, latency, braking))
     prior = _prior(numbers)

@@ -10,6 +10,7 @@ from ocular_safety.training.model.response import SHARED, respond
 _DURATION = 0.6  # s
 _MOST = 300  # of each task, so that a long log costs no more than a short one
 _MOVING = 0.05  # m/s or rad/s
+_STRAIGHT = 0.2  # rad/s
 _SUSTAINED = 0.15  # s
 
 
@@ -26,6 +27,12 @@ class Windows:
         self.task, self.block = timeline.task[self._samples], timeline.block[self._samples]
         self._observed = self._measured[self._samples]
         self.is_observed = np.isfinite(self._observed)
+        # Wheels that scrub in a turn leave less grip for the speed, which the physics leaves to
+        # the residual. Stops depend on the grip of a straight run.
+        turn = np.abs(self._observed[:, 2])
+        sharpest = np.maximum.reduceat(turn, np.unique(self.window, return_index=True)[1])
+        self.trust = np.ones(self._observed.shape)
+        self.trust[:, :2] = 1.0 / np.hypot(1.0, sharpest[self.window, None] / _STRAIGHT)
 
     def errors(self, values: Floats) -> Floats:
         """[sample][body's axes, wheels' axes] for the shared values followed by each task's."""

@@ -1,0 +1,71 @@
+"""Robust least squares over windows of driving, for logarithms of the physical values."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ocular_safety.arrays import Floats
+from ocular_safety.dynamics.numbers import PHYSICAL
+from ocular_safety.training.model.response import SHARED
+from ocular_safety.training.model.windows import Windows
+
+_SHARED, _OWN = len(SHARED), PHYSICAL.stop
+_LEAST_NOISE = 0.003  # m/s or rad/s
+_NUDGE = 2e-3
+_ROUNDS = 15
+_SETTLED = 2e-4  # of the cost
+_LONGEST_MOVE = 0.7
+
+
+class Problem:
+    """Each sensor is weighed by its error at `values`. An idle value stays near `start`."""
+
+    def __init__(self, windows: Windows, values: Floats, start: Floats) -> None:
+        self.windows, self._start = windows, start
+        sizes = np.abs(windows.errors(np.exp(values))).sum(axis=0)
+        counts = np.maximum(windows.is_observed.sum(axis=0), 1)
+        self._noise = np.maximum(sizes / counts, _LEAST_NOISE)
+        self._is_used = windows.is_observed & (sizes > 0.0)
+        self._trust, self._sample = windows.trust[self._is_used], np.nonzero(self._is_used)[0]
+
+    def scaled(self, values: Floats) -> Floats:
+        return np.asarray(self.windows.errors(np.exp(values)) / self._noise)
+
+    def solve(self, values: Floats, bounds: Floats) -> Floats:
+        """Gauss-Newton on the normal equations: SciPy's solvers take ten times as long here."""
+        for _ in range(_ROUNDS):
+            residuals, jacobian, information = self._linearise(values)
+            move = -np.linalg.solve(information, jacobian.T @ residuals + values - self._start)
+            move, before = np.clip(move, -_LONGEST_MOVE, _LONGEST_MOVE), self._cost(values)
+            tries = (np.clip(values + move / 2**halved, *bounds) for halved in range(5))
+            values = next((x for x in tries if self._cost(x) < before), values)
+            if before - self._cost(values) < _SETTLED * before:
+                break
+        return values
+
+    def covariance(self, values: Floats) -> Floats:
+        """The sandwich estimate over blocks, since errors within a manoeuvre go together."""
+        residuals, jacobian, information = self._linearise(values)
+        places = self.windows.block[self._sample], np.arange(len(residuals))
+        pulls, inverse = csr_array((residuals, places)) @ jacobian, np.linalg.inv(information)
+        return np.asarray(inverse @ ((pulls.T @ pulls).toarray() + information) @ inverse)
+
+    def _cost(self, values: Floats) -> float:
+        return float(
+            np.square(self._residuals(values)).sum() + np.square(values - self._start).sum()
+        )
+
+    def _residuals(self, values: Floats) -> Floats:
+        """Their squares grow like an error's square while it is small, and then like its size."""
+        errors = self.scaled(values)[self._is_used]
+        return np.asarray(self._trust * errors * np.sqrt(2.0 / (1.0 + np.sqrt(1.0 + errors**2))))
+
+    def _linearise(self, values: Floats) -> tuple[Floats, csr_array, Floats]:
+        """No sample belongs to two tasks, so one nudge serves the same number of them all."""
+        residuals, kinds = self._residuals(values), np.arange(_SHARED + _OWN)
+        kind = np.concatenate([kinds[:_SHARED], np.resize(kinds[_SHARED:], len(values) - _SHARED)])
+        nudged = np.column_stack([self._residuals(values + _NUDGE * (kind == k)) for k in kinds])
+        columns = kinds + np.outer(_OWN * self.windows.task[self._sample], kinds >= _SHARED)
+        slopes = (nudged - residuals[:, None]) / _NUDGE
+        starts = len(kinds) * np.arange(len(residuals) + 1)
+        jacobian = csr_array((slopes.ravel(), columns.ravel(), starts))
+        return residuals, jacobian, (jacobian.T @ jacobian).toarray() + np.eye(len(values))
