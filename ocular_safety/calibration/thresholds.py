@@ -1,39 +1,28 @@
 """Each leaf's threshold, from the bundle's stops and those seen since."""
 
-from collections import deque
-
 import numpy as np
 
 from ocular_safety.bundle.contents import Bundle
+from ocular_safety.calibration.leaf import Leaf
 from ocular_safety.calibration.scoring import Scored
-from ocular_safety.conformal.threshold import leaf_thresholds
+from ocular_safety.conformal.risk_measures import tightened
 from ocular_safety.records.knowledge import Calibration
-
-_LIVE_STOPS = 2000
 
 
 class Thresholds:
-    """Stops seen in service may raise a threshold, and never lower it."""
-
-    def __init__(self, bundle: Bundle, risk: float) -> None:
+    def __init__(self, bundle: Bundle, risk: float, measure: str = "conformal") -> None:
         self._bundle, self._risk = bundle, risk
-        stops, leaves = bundle.stops, bundle.partition.leaf_count
-        self._stored = leaf_thresholds(stops.scores, stops.leaves, leaves, risk)
-        self._thresholds, self._counts = self._stored, np.bincount(stops.leaves, minlength=leaves)
-        self._top_speeds = np.zeros((leaves, len(bundle.manifest.robot.braking)))
+        stops, count = bundle.stops, bundle.partition.leaf_count
+        self.leaves: list[Leaf] = []
+        for leaf, threshold in enumerate(bundle.thresholds(risk)):
+            scores = stops.scores[stops.leaves == leaf]
+            self.leaves.append(Leaf(scores, tightened(threshold, scores, risk, measure), risk))
+        self._top_speeds = np.zeros((count, len(bundle.manifest.robot.braking)))
         np.maximum.at(self._top_speeds, (stops.leaves, stops.axes), stops.speeds)
-        self._live: deque[tuple[float, int]] = deque(maxlen=_LIVE_STOPS)
 
     def add(self, scored: Scored) -> None:
-        if not np.isfinite(scored.score):  # one would void its leaf's threshold for good
-            return
-        partition, stops = self._bundle.partition, self._bundle.stops
-        self._live.append((scored.score, int(partition.leaves(scored.features[None])[0])))
-        scores = np.append(stops.scores, [score for score, _ in self._live])
-        leaves = np.append(stops.leaves, [leaf for _, leaf in self._live])
-        pooled = leaf_thresholds(scores, leaves, partition.leaf_count, self._risk)
-        self._thresholds = np.maximum(self._stored, pooled)
-        self._counts = np.bincount(leaves, minlength=partition.leaf_count)
+        leaf = int(self._bundle.partition.leaves(scored.features[None])[0])
+        self.leaves[leaf].add(scored.score, scored.speed)
 
     def calibration(self, now: float) -> Calibration:
         tree = self._bundle.partition
@@ -45,7 +34,8 @@ class Thresholds:
             tree.split,
             tree.left,
             tree.right,
-            self._thresholds,
-            self._counts,
+            np.array([leaf.threshold for leaf in self.leaves]),
+            np.array([leaf.count for leaf in self.leaves]),
             self._top_speeds,
+            np.flatnonzero([leaf.is_shifted for leaf in self.leaves]),
         )

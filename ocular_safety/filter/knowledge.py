@@ -6,11 +6,11 @@ from dataclasses import replace
 from ocular_safety.conformal.partition import compile_descent
 from ocular_safety.errors import InputError
 from ocular_safety.filter.table import Worst, fold
-from ocular_safety.parameters.schema import Parameters
+from ocular_safety.parameters.schema import StackParameters
 from ocular_safety.records.decisions import Mode
 from ocular_safety.records.knowledge import Calibration, Dynamics
 from ocular_safety.records.motion import BrakingTable
-from ocular_safety.sensing.senses import Senses
+from ocular_safety.sensing.kind import Sensing
 
 _DOUBTS = (
     "",
@@ -22,7 +22,7 @@ _DOUBTS = (
 
 
 class Knowledge:
-    def __init__(self, parameters: Parameters, senses: Senses) -> None:
+    def __init__(self, parameters: StackParameters, senses: Sensing) -> None:
         self._parameters, self._senses = parameters, senses
         self._learned: Worst | None = None
         self._is_pinned = False
@@ -32,7 +32,7 @@ class Knowledge:
         self.cause = ""  # why the table holds only the fallback
         self.forget()
 
-    def configure(self, parameters: Parameters, now: float) -> None:
+    def configure(self, parameters: StackParameters, now: float) -> None:
         self._parameters = parameters
         self._refold(now)
 

@@ -9,7 +9,7 @@ from ocular_safety.conformal.partition import Partition
 from ocular_safety.dynamics.checks import LARGEST, check_dynamics
 from ocular_safety.dynamics.features import entry_features
 from ocular_safety.errors import InputError
-from ocular_safety.parameters.robot import RobotParameters
+from ocular_safety.parameters.robot import RobotLimits
 from ocular_safety.records.knowledge import Calibration, Dynamics
 from ocular_safety.records.motion import BrakingTable, Doubt
 
@@ -26,7 +26,7 @@ class Worst:
     drift: Floats
 
     @classmethod
-    def declared(cls, robot: RobotParameters) -> "Worst":
+    def declared(cls, robot: RobotLimits) -> "Worst":
         braking = np.array(robot.braking)
         return cls(braking, np.full_like(braking, robot.latency), np.zeros_like(braking))
 
@@ -47,7 +47,7 @@ class Worst:
 
 
 def fold(
-    dynamics: Dynamics, calibration: Calibration, robot: RobotParameters
+    dynamics: Dynamics, calibration: Calibration, robot: RobotLimits
 ) -> tuple[BrakingTable, Worst]:
     """Stretches each stop by 1 + threshold * spread, and widens it by threshold * drift.
 

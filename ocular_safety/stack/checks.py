@@ -1,10 +1,10 @@
 """Refuses, before any process starts, what a node would refuse later."""
 
-from ocular_safety.parameters.schema import FILTER_NODE, Parameters
+from ocular_safety.parameters.schema import FILTER_NODE, StackParameters
 from ocular_safety.stack.nodes import build, node_names, process_names
 
 
-def checked_node_names(parameters: Parameters) -> list[str]:
+def checked_node_names(parameters: StackParameters) -> list[str]:
     for name in node_names(parameters):
         # The fast node reads no file, and building it would compile its kernels.
         if name != FILTER_NODE:

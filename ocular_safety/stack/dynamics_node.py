@@ -8,14 +8,14 @@ from ocular_safety.bundle.files import bundle_for
 from ocular_safety.dynamics.compact import compact
 from ocular_safety.dynamics.model import DynamicsModel
 from ocular_safety.errors import InputError
-from ocular_safety.parameters.schema import Parameters
+from ocular_safety.parameters.schema import StackParameters
 from ocular_safety.records.knowledge import MAX_STRETCHES, Context, Dynamics
 from ocular_safety.stack.component import Component
 from ocular_safety.stack.ports import CONTEXT, DYNAMICS
 
 
 class DynamicsNode(Component):
-    def __init__(self, parameters: Parameters) -> None:
+    def __init__(self, parameters: StackParameters) -> None:
         self._bundle = bundle = bundle_for(parameters)
         axes, features = len(parameters.robot.braking), bundle.prototypes.shape[1]
         self._model = DynamicsModel(bundle.dynamics_model, axes, features)
