@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from ocular_safety.conversions import goals, knowledge, motion, obstacles, perception
+from ocular_safety.conversions import goals, knowledge, motion, obstacles, perception, tracks
 from ocular_safety.conversions.common import Message, read_time, write_time
 
 Reader = Callable[[Message], Any]
@@ -24,6 +24,7 @@ _PAIRS: dict[str, tuple[Reader, Writer]] = {
     "ocular_safety/msg/Dynamics": (knowledge.read_dynamics, knowledge.write_dynamics),
     "ocular_safety/msg/Calibration": (knowledge.read_calibration, knowledge.write_calibration),
     "ocular_safety/msg/FilterStatus": (knowledge.read_status, knowledge.write_status),
+    "ocular_safety/msg/Tracks": (tracks.read_tracks, tracks.write_tracks),
     "std_msgs/msg/Bool": (
         lambda message: bool(message.data),
         lambda message, flag: setattr(message, "data", flag),

@@ -27,6 +27,7 @@ SENSOR = struct(
     invalid_is_free="?",
     sees_body="?",
     is_cloud="?",
+    is_circle="?",  # a scan's last beam is beside its first
     min_height="f8",
     max_height="f8",
     max_grade="f8",

@@ -13,14 +13,22 @@ from ocular_safety.sensing.beams import SENSOR
 from ocular_safety.sensing.frames import Frames
 from ocular_safety.sensing.health import Health
 from ocular_safety.sensing.motion import MotionEstimator
+from ocular_safety.sensing.tracking.people import People
 
 
 class SourceReader:
     def __init__(
-        self, name: str, number: int, robot: PlanarRobot, frames: Frames, motion: MotionEstimator
+        self,
+        name: str,
+        number: int,
+        robot: PlanarRobot,
+        frames: Frames,
+        motion: MotionEstimator,
+        people: People,
     ) -> None:
         self.health = Health(name)
         self._robot, self._frames, self._motion = robot, frames, motion
+        self._number, self._people = number, people
         self._sensors = np.zeros(1, SENSOR)
         self._sensors["number"] = number
 

@@ -25,6 +25,7 @@ class ScanReader(SourceReader):
     _mount: Floats | None = None
     _geometry: tuple[float, ...] = ()
     _noise = 0.0
+    _is_tracked = True
 
     def read(self, now: float, message: Any, mount: Floats) -> bool:
         scan: Scan = message
@@ -60,6 +61,10 @@ class ScanReader(SourceReader):
         )
         if math.isnan(self._noise):
             raise InputError("no beam is valid; if that means no return, set invalid_is_free")
+        if self._is_tracked:
+            self._people.on_beams(
+                self._number, self._sensors, beams, self._beam_at, stamp, start, end
+            )
         return True
 
     def example(self) -> Any:
@@ -89,10 +94,14 @@ class ScanReader(SourceReader):
         sensor = self._sensors[0]
         sensor["x"], sensor["y"], sensor["increment"] = mount[0, 3], mount[1, 3], step
         sensor["range_min"], sensor["range_max"] = scan.range_min, reach
+        sensor["is_circle"] = is_circle
+        self._people.on_new_geometry(self._number, count)
 
 
 class RangeReader(ScanReader):
     """The echo may have come from anywhere on the cone's arc, so it stands for all of it."""
+
+    _is_tracked = False
 
     def read(self, now: float, message: Any, mount: Floats) -> bool:
         echo: Range = message

@@ -19,6 +19,7 @@ from ocular_safety.sensing.health import Health
 from ocular_safety.sensing.motion import MotionEstimator, is_plausible
 from ocular_safety.sensing.obstacles import read_points
 from ocular_safety.sensing.scans import RangeReader, ScanReader
+from ocular_safety.sensing.tracking.people import People
 
 READERS = {"scan": ScanReader, "pointcloud": CloudReader, "range": RangeReader}
 _ABSURD = "the velocity is not finite, or absurd"
@@ -31,12 +32,16 @@ class Senses:
         self.robot = PlanarRobot(parameters)
         self.frames = Frames(parameters.base_frame_id)
         self.motion = MotionEstimator(parameters, self.frames)
+        self.people = People(parameters, self.robot.states, self.frames, self.motion)
+        shared = self.robot, self.frames, self.motion, self.people
         self.readers = {
-            name: READERS[source.type](name, number, self.robot, self.frames, self.motion)
+            name: READERS[source.type](name, number, *shared)
             for number, (name, source) in enumerate(parameters.sources.items())
         }
         self._odometry = Health("odometry")
         self.health = [self._odometry, *(reader.health for reader in self.readers.values())]
+        if parameters.people.topic:
+            self.health.append(self.people.health)
         self.configure(parameters)
 
     @property
@@ -45,6 +50,7 @@ class Senses:
 
     def configure(self, parameters: Parameters) -> None:
         self.motion.configure(parameters)
+        self.people.configure(parameters)
         self._odometry.set_timeout(parameters.source_timeout, parameters.max_source_timeout)
         for reader in self.readers.values():
             reader.configure(parameters)
@@ -90,6 +96,7 @@ class Senses:
             )
         if not given.flags.writeable:
             given = given.copy()  # numba would compile again for a read-only array
+        self.people.forget_scans()
         robot, pose = self.robot, self.motion.position_at(now)
         is_valid = read_points(robot.states, robot.sources, given, now, pose)
         for reader in self.readers.values():
@@ -117,6 +124,7 @@ class Senses:
         self.frames.forget()
         self.motion.forget()
         self.robot.forget()
+        self.people.forget()
         for health in self.health:
             health.forget()
 

@@ -66,4 +66,5 @@ def fill_view(view: Struct, beams: Floats, beam_at_bearing: Integers, increment:
             if 0 < beam < beams.shape[1] - 2 and free > 0.0:
                 free = max(free, min(_free(beams, beam - 1), _free(beams, beam + 1)))
         view.free[bearing] = free
+        view.is_open[bearing] = beam >= 0 and beams[RANGE, beam] == math.inf
         view.is_complete &= free > 0.0

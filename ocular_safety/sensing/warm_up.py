@@ -10,6 +10,7 @@ def compile_kernels(senses: Senses) -> None:
     senses.on_velocity(0.0, np.zeros(robot.axes))
     for reader in senses.readers.values():
         reader.receive(0.0, reader.example())
+    senses.people.compile_kernels()
     senses.on_points(0.0, [[1.0, 0.0]])
     robot.braking_at(senses.motion.latest)
     robot.begin(0.0, senses.motion.latest, 0.1)

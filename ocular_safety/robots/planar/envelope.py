@@ -9,6 +9,7 @@ import math
 from ocular_safety.arrays import Floats
 from ocular_safety.jit import Struct, Structs, kernel
 from ocular_safety.records.sensors import Triple
+from ocular_safety.robots.planar.crowd import hidden_arrival, mover_arrival
 from ocular_safety.robots.planar.layout import ARC, MAX_PATHS, SKID, SPIN, TANGENT
 from ocular_safety.robots.planar.paths import pose_along
 from ocular_safety.robots.planar.rollout import (
@@ -22,13 +23,15 @@ from ocular_safety.robots.planar.shape import norm
 from ocular_safety.robots.planar.sight import first_unseen
 from ocular_safety.robots.planar.sweep import sweep
 
-CLEAR, OBSTACLE, UNSEEN, DOOMED, ENDLESS = range(5)
+CLEAR, OBSTACLE, UNSEEN, DOOMED, ENDLESS, MOVER, HIDDEN = range(7)
 CAUSES = (
     "",
     "obstacle in the envelope",
     "the envelope reaches unseen space",
     "contact is already unavoidable",
     "the stop is too long to predict",
+    "something that moves could reach the envelope",
+    "someone could step out of unseen space",
 )
 
 _PAD_TIME = 0.03  # s; the pad grows with speed, up to the margin
@@ -63,7 +66,7 @@ def _fill_between(state: Struct, gaps: int) -> bool:
         state.path_count += 1
         path.guide, path.count = index + int(blend > 0.5), first.count
         path.drift, path.weakest = max(first.drift, second.drift), first.weakest
-        path.doubt = first.doubt
+        path.doubt, path.duration = first.doubt, max(first.duration, second.duration)
         stretch = second.progress[second.count - 1] / first.progress[first.count - 1]
         for step in range(first.count):
             progress, own, pose = first.progress[step], first.poses[step], path.poses[step]
@@ -142,7 +145,13 @@ def check(
     for index in range(state.path_count):
         path = state.paths[index]
         doubt, state.weakest = max(doubt, path.doubt), min(state.weakest, path.weakest)
-        path.unseen_at = math.inf
+        path.unseen_at = path.mover_at = path.hidden_at = math.inf
+        if state.crowd.count > 0 and path.count > 1:
+            path.mover_at = mover_arrival(state, path, last_resort)
+        if state.crowd.hidden_speed > 0.0 and speed > state.creep_speed and not last_resort:
+            path.hidden_at = hidden_arrival(state, sources, path)
+        if verdict == CLEAR and min(path.mover_at, path.hidden_at) < math.inf:
+            verdict = MOVER if path.mover_at < math.inf else HIDDEN
         if sweep(state.shape, sources, path, pad, gaps):
             verdict = OBSTACLE
         elif speed > state.creep_speed and not last_resort:

@@ -3,6 +3,7 @@
 from ocular_safety.jit import struct
 from ocular_safety.parameters.footprint import MAX_VERTICES
 from ocular_safety.records.knowledge import MAX_GRID_SIZE, MAX_SPEEDS, MAX_STRETCHES
+from ocular_safety.records.tracks import FUTURE_STEPS, MAX_TRACKS
 
 MAX_POINTS = 400_000
 CHUNK = 16  # neighbouring points that share a bounding circle
@@ -13,6 +14,7 @@ MAX_RIM = 64
 MAX_SENT = 2048
 MAX_POSES = 96
 MAX_PATHS = 32
+MAX_MOVERS = 4 * MAX_TRACKS
 ROWS = 8  # one for each side of each way to stop
 
 # Ways to stop: all axes in proportion; turning ends at once; the robot slides straight on while
@@ -39,6 +41,7 @@ VIEW = struct(
     pose=POSE,  # at the sensor, turned as the base is
     is_complete="?",  # no bearing is blind
     free=("f4", (BEARINGS,)),  # how far each bearing was seen to be free; 0 where blind
+    is_open=("u1", (BEARINGS,)),  # the sensor's range ends that bearing, not an obstacle
 )
 
 SPECKLE = struct(x="f8", y="f8", stamp="f8", sightings="i8")
@@ -74,6 +77,38 @@ FLOOR = struct(
     cells=("u1", (MAX_GRID_SIZE, MAX_GRID_SIZE)),
 )
 
+FORECAST = struct(
+    stamp="f8",
+    x="f8",
+    y="f8",
+    vx="f8",
+    vy="f8",
+    top_speed="f8",
+    has_path="?",  # which replaces the constant velocity
+    offsets=("f8", (FUTURE_STEPS + 1, 2)),  # from x, y at each step, the first being 0
+)
+
+MOVER = struct(
+    tracker="i8",  # the number of its source, or -1 for the user's tracker
+    id="i8",  # that the tracker gave it
+    serial="i8",  # unique among all trackers
+    is_listed="?",  # in the report that is being read
+    radius="f8",
+    path_stamp="f8",
+    forecasts=(FORECAST, (2,)),  # the newest, and an earlier one that is being scored
+    score="f8",  # of that one so far; negative until it has met an outcome
+)
+
+CROWD = struct(
+    deviation="f8",
+    hidden_speed="f8",
+    last_serial="i8",
+    count="i8",
+    movers=(MOVER, (MAX_MOVERS,)),
+    score_count="i8",
+    scores=("f8", (MAX_MOVERS,)),  # of the forecasts that the last report ended
+)
+
 # Where a path first comes too near a point. Vectors are in the robot's frame at that moment.
 CONTACT = struct(
     progress="f8",
@@ -91,11 +126,15 @@ PATH = struct(
     count="i8",
     poses=(POSE, (MAX_POSES,)),
     progress=("f8", (MAX_POSES,)),  # m of travel plus radius times turn
+    duration="f8",  # until the robot is at rest
     drift="f8",
     weakest="f8",  # the least braking ahead that it met
     doubt="i8",
     contacts=(CONTACT, (2,)),  # on the right and on the left
     unseen_at="f8",  # progress
+    # When a mover, or someone hidden, could first touch it; infinite if not before the rest.
+    mover_at="f8",
+    hidden_at="f8",
 )
 
 STATE = struct(
@@ -110,6 +149,7 @@ STATE = struct(
     creep_speed="f8",
     command_timeout="f8",
     floor=FLOOR,
+    crowd=CROWD,
     sent_count="i8",
     sent=("f8", (MAX_SENT, 4)),  # a ring of time and velocity
     # Set for each decision:

@@ -97,9 +97,8 @@ class PlanarRobot:
 
     def linearise(self, candidate: Floats, may_steer: bool) -> bool:
         problem = self.linearisation
-        return rows.linearise(
-            self.states, candidate, may_steer, problem.gradients, problem.low, problem.high
-        )
+        filled = problem.gradients, problem.low, problem.high
+        return rows.linearise(self.states, self.sources, candidate, may_steer, *filled)
 
     def corrected(self, candidate: Floats, correction: Floats) -> Floats:
         output, problem = np.empty(3), self.linearisation

@@ -85,6 +85,7 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
 
     cos, sin = math.cos(yaw), math.sin(yaw)
     path.count, path.drift, path.weakest, path.doubt = 1, 0.0, math.inf, 0
+    path.duration = 0.0
     _put(path, x, y, cos, sin, 0.0)
     under = stretches_under(state, x, y, cos, sin)
     counted, braking, drift = 0, (1.0, 1.0, 1.0), 0.0
@@ -158,6 +159,7 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
         vx, vy, turn = next_vx, next_vy, next_turn
         cx, cy, cw = ends
         hold -= dt
+        path.duration += dt
         if length <= 1e-12:
             continue
         if travel > 0.0:

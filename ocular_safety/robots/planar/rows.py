@@ -14,6 +14,7 @@ import math
 from ocular_safety.arrays import Floats
 from ocular_safety.jit import Struct, Structs, kernel
 from ocular_safety.records.sensors import Triple
+from ocular_safety.robots.planar.crowd import hidden_arrival, mover_arrival
 from ocular_safety.robots.planar.envelope import corner_speed
 from ocular_safety.robots.planar.layout import ROWS
 from ocular_safety.robots.planar.limits import cornering_cap, ramped, steering_cap
@@ -25,6 +26,7 @@ VARIABLES = 2
 _TURN_COST = 0.15  # m: turning by 1 rad/s counts as much as slowing by this many m/s
 _FULL_STEERING_SPEED = 0.5  # m/s; steering fades below it, so a halted robot is not turned
 _RESERVE = 0.001  # m of progress, for the solver's tolerance
+_TIME_RESERVE = 0.02  # s
 _UNBOUNDED = 1e30
 
 
@@ -111,8 +113,36 @@ def _worst_contact(state: Struct, guide: int, side: int) -> tuple[int, float]:
 
 
 @kernel
+def _slowing_for_people(
+    state: Struct, sources: Structs, command: Triple, slowing: float, is_hidden: bool
+) -> float:
+    """The change of speed that has the robot at rest in time. Below `slowing` if that fails."""
+    latest, lateness = 0, -math.inf
+    for index in range(state.path_count):
+        path = state.paths[index]
+        late = path.duration - (path.hidden_at if is_hidden else path.mover_at)
+        if late > lateness:
+            latest, lateness = path.guide, late
+    if lateness == -math.inf:
+        return 0.0
+    trial, guide = state.trial, state.paths[latest]
+    if math.isnan(_try(state, guide, _moved(state, command, 0, slowing))):
+        return -math.inf
+    # The slower stop is judged for as long as the refused one, to learn the time it has to spare.
+    duration, trial.duration = trial.duration, guide.duration
+    arrival = (
+        hidden_arrival(state, sources, trial) if is_hidden else mover_arrival(state, trial, False)
+    )
+    spare = min(arrival, guide.duration) - duration
+    if spare <= 0.0:
+        return -math.inf
+    return float(slowing * min((lateness + _TIME_RESERVE) / (lateness + spare), 1.0))
+
+
+@kernel
 def linearise(
     states: Structs,
+    sources: Structs,
     candidate: Floats,
     may_steer: bool,
     gradients: Floats,
@@ -127,7 +157,13 @@ def linearise(
     _set_variables(state, command, may_steer, low, high)
     slowing = min(low[ROWS], -1e-6)
     steering = high[ROWS + 1] if high[ROWS + 1] > -low[ROWS + 1] else low[ROWS + 1]
-    rows = 0
+    creep, rows = state.creep_speed * (1.0 - 1e-3) - speed, 0
+    high[ROWS] = min(
+        _slowing_for_people(state, sources, command, slowing, False),
+        max(_slowing_for_people(state, sources, command, slowing, True), min(creep, 0.0)),
+    )
+    if high[ROWS] < low[ROWS] or high[ROWS] <= -speed:
+        return False
     for index in range(state.path_count):
         guide, unseen = state.paths[index], -math.inf
         if guide.guide != index:
@@ -140,7 +176,6 @@ def linearise(
             continue
         by_speed = -_try(state, guide, _moved(state, command, 0, slowing)) / slowing
         if unseen >= 0.0:
-            creep = state.creep_speed * (1.0 - 1e-3) - speed
             high[ROWS] = min(high[ROWS], max(unseen / min(by_speed, -1e-9), creep))
         lengthened = _try(state, guide, _moved(state, command, 1, steering)) if steering else 0.0
         for side in range(2):

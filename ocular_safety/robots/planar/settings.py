@@ -23,6 +23,7 @@ def write_settings(state: Struct, parameters: Parameters, is_docking: bool) -> N
     # A creep that the base ignores would be a standstill.
     least = max(*robot.deadband[:2], robot.deadband[2] * state["shape"]["radius"])
     state["creep_speed"] = parameters.creep_speed and max(parameters.creep_speed, 1.01 * least)
+    state["crowd"]["hidden_speed"] = parameters.people.hidden_speed
     for name in ("max_steering", "cornering_share", "command_timeout"):
         state[name] = getattr(parameters, name)
 

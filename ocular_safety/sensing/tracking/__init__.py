@@ -1,0 +1,1 @@
+"""Finds what moves in scans, and keeps the robot's list of movers."""

@@ -1,0 +1,60 @@
+"""The memory of one scanner's tracker.
+
+Positions are in the tracker's own frame, in which the walls stand still even when odometry errs.
+"""
+
+from ocular_safety.jit import struct
+from ocular_safety.records.tracks import MAX_TRACKS
+from ocular_safety.robots.planar.layout import POSE
+
+SWEEPS = 8  # that are remembered
+ANCHORS = 48  # beams around the scan that may tie it to the one before
+
+SWEEP = struct(stamp="f8", start=POSE, end=POSE, is_skewed="?")  # the base at either end
+
+# One thing of a person's size in one scan, in the base frame until the scan is aligned.
+BLOB = struct(
+    x="f8",
+    y="f8",
+    radius="f8",
+    is_leg="?",
+    is_cut="?",  # something nearer hides a part
+    is_faint="?",  # it could be snow
+    first="i8",  # the beams of its widest part
+    last="i8",
+    hits="i8",
+    track="i8",
+)
+
+TRACK = struct(
+    id="i8",
+    stamp="f8",  # when it was last seen
+    x="f8",
+    y="f8",
+    vx="f8",
+    vy="f8",
+    radius="f8",
+    # The Kalman filter's covariance, which both axes share.
+    position_variance="f8",
+    covariance="f8",
+    velocity_variance="f8",
+    sightings="i8",
+    moved_at="f8",
+    blob="i8",
+    distance="f8",  # to that blob
+)
+
+TRACKER = struct(
+    sweep_count="i8",  # of all time
+    oldest="i8",  # the first sweep that can be compared with the newest
+    sweeps=(SWEEP, (SWEEPS,)),  # a ring
+    odometry=POSE,  # of the newest sweep's start, in the motion estimator's frame
+    lone_returns="i8",
+    anchor_count="i8",
+    anchors=("i8", (2 * ANCHORS,)),
+    blob_count="i8",
+    blobs=(BLOB, (MAX_TRACKS,)),
+    next_id="i8",
+    track_count="i8",
+    tracks=(TRACK, (MAX_TRACKS,)),
+)

@@ -1,0 +1,142 @@
+"""Compares a scan with earlier ones, whose ranges `past` holds as [sweep][beam]."""
+
+import math
+
+from ocular_safety.arrays import Floats, Integers
+from ocular_safety.jit import Struct, kernel
+from ocular_safety.robots.planar.layout import BEARINGS
+from ocular_safety.robots.planar.shape import into, norm, out_of
+from ocular_safety.sensing.beams import AHEAD, LEFT, RANGE
+from ocular_safety.sensing.tracking.blobs import wrapped
+from ocular_safety.sensing.tracking.layout import SWEEPS
+
+_BASELINE = 0.15  # m of wall to either side that give its direction
+_FLATNESS = 0.05  # m
+_TOLERANCES = 0.3, 0.1, 0.05, 0.05  # m, for each round of the alignment
+_SETTLED = 0.015  # m of correction
+_LEAST_ANCHORS = 6
+_ASTRAY = 0.1  # m
+_INTRUSION = 0.12  # m in front of all that an earlier scan showed there
+_SIDE = 0.05  # m
+
+
+@kernel
+def placed(sweep: Struct, share: float, x: float, y: float) -> tuple[float, float]:
+    """A point in the base frame, seen after `share` of the sweep."""
+    (x0, y0), (x1, y1) = out_of(sweep.start, x, y), out_of(sweep.end, x, y)
+    return x0 + share * (x1 - x0), y0 + share * (y1 - y0)
+
+
+@kernel
+def _hit(
+    sweep: Struct, sensor: Struct, beams: Floats, beam: int, distance: float
+) -> tuple[float, float]:
+    x, y = sensor.x + distance * beams[AHEAD, beam], sensor.y + distance * beams[LEFT, beam]
+    return placed(sweep, beam / (beams.shape[1] - 1), x, y)
+
+
+@kernel
+def _beam_towards(
+    sweep: Struct, sensor: Struct, count: int, beam_at: Integers, x: float, y: float
+) -> tuple[int, float]:
+    """The beam that passed nearest to a point, or -1, and the point's distance."""
+    (x0, y0), (x1, y1) = into(sweep.start, x, y), into(sweep.end, x, y)
+    beam = count // 2
+    for _ in range(1 + sweep.is_skewed):
+        share = beam / count
+        x, y = x0 + share * (x1 - x0) - sensor.x, y0 + share * (y1 - y0) - sensor.y
+        beam = beam_at[int((math.atan2(y, x) / math.tau + 1.0) * BEARINGS + 0.5) % BEARINGS]
+    return beam, norm(x, y)
+
+
+@kernel
+def _turn_about(pose: Struct, x: float, y: float, step: tuple[float, float, float]) -> None:
+    cos, sin, dx, dy = math.cos(step[2]), math.sin(step[2]), pose.x - x, pose.y - y
+    pose.x, pose.y = x + step[0] + cos * dx - sin * dy, y + step[1] + sin * dx + cos * dy
+    pose.cos, pose.sin = cos * pose.cos - sin * pose.sin, sin * pose.cos + cos * pose.sin
+
+
+@kernel
+def align(tracker: Struct, sensor: Struct, beams: Floats, beam_at: Integers, past: Floats) -> bool:
+    """Moves the newest sweep until its walls lie on the last one's. False if they will not.
+
+    Damped Gauss-Newton on point-to-line distances, so odometry decides what the walls leave open.
+    """
+    newest, before = (tracker.sweep_count - 1) % SWEEPS, (tracker.sweep_count - 2) % SWEEPS
+    sweep, old, ranges, count = (
+        tracker.sweeps[newest],
+        tracker.sweeps[before],
+        past[before],
+        past.shape[1],
+    )
+    matched = astray = 0
+    for tolerance in _TOLERANCES:
+        centre_x, centre_y = sweep.start.x, sweep.start.y
+        xx = yy = tt = 0.5
+        xy = xt = yt = gx = gy = gt = 0.0
+        matched = astray = 0
+        for anchor in tracker.anchors[: tracker.anchor_count]:
+            x, y = _hit(sweep, sensor, beams, anchor, beams[RANGE, anchor])
+            beam, distance = _beam_towards(old, sensor, count, beam_at, x, y)
+            if beam < 0 or not distance < math.inf:
+                continue
+            apart = int(min(_BASELINE / (distance * sensor.increment), count / 8.0)) + 1
+            right, left = wrapped(beam - apart, count), wrapped(beam + apart, count)
+            x0, y0 = _hit(old, sensor, beams, right, ranges[right])
+            x1, y1 = _hit(old, sensor, beams, beam, ranges[beam])
+            x2, y2 = _hit(old, sensor, beams, left, ranges[left])
+            length = norm(x2 - x0, y2 - y0)
+            nx, ny = (y0 - y2) / length, (x2 - x0) / length
+            error = nx * (x1 - x) + ny * (y1 - y)
+            is_flat = abs(nx * (x1 - x0) + ny * (y1 - y0)) < _FLATNESS
+            if not (is_flat and max(length / 4.0, abs(error)) < 0.3 + 0.1 * distance):
+                continue
+            matched, astray = matched + 1, astray + (abs(error) > _ASTRAY)
+            weight = 1.0 / (1.0 + (error / tolerance) ** 2)
+            nt = ny * (x - centre_x) - nx * (y - centre_y)
+            xx, yy, tt = xx + weight * nx * nx, yy + weight * ny * ny, tt + weight * nt * nt
+            xy, xt, yt = xy + weight * nx * ny, xt + weight * nx * nt, yt + weight * ny * nt
+            gx, gy, gt = (
+                gx + weight * error * nx,
+                gy + weight * error * ny,
+                gt + weight * error * nt,
+            )
+        if matched < _LEAST_ANCHORS:
+            return True
+        # The turn is eliminated, which leaves two equations for the shift.
+        a, b, c = xx - xt * xt / tt, xy - xt * yt / tt, yy - yt * yt / tt
+        u, v = gx - xt * gt / tt, gy - yt * gt / tt
+        dx, dy = (c * u - b * v) / (a * c - b * b), (a * v - b * u) / (a * c - b * b)
+        step = dx, dy, (gt - xt * dx - yt * dy) / tt
+        _turn_about(sweep.start, centre_x, centre_y, step)
+        _turn_about(sweep.end, centre_x, centre_y, step)
+        if norm(dx, dy) + 3.0 * abs(step[2]) < _SETTLED and 3 * astray <= matched:
+            break
+    return 3 * astray <= matched
+
+
+@kernel
+def intrudes(
+    tracker: Struct, sensor: Struct, beams: Floats, beam_at: Integers, past: Floats, blob: Struct
+) -> bool:
+    """Whether a part of the blob stands where an earlier scan saw straight through."""
+    count, newest = past.shape[1], tracker.sweeps[(tracker.sweep_count - 1) % SWEEPS]
+    for part in (blob.first, (blob.first + blob.last) // 2, blob.last):
+        own = wrapped(part, count)
+        x, y = _hit(newest, sensor, beams, own, beams[RANGE, own])
+        if not norm(x - blob.x, y - blob.y) < blob.radius + _SIDE:
+            continue  # a dropout in its midst
+        for number in range(
+            max(tracker.oldest, tracker.sweep_count - SWEEPS), tracker.sweep_count - 1
+        ):
+            slot = number % SWEEPS
+            beam, distance = _beam_towards(tracker.sweeps[slot], sensor, count, beam_at, x, y)
+            angle = _SIDE / distance + math.pi / BEARINGS
+            side = int(min(angle / sensor.increment, count / 8.0)) + 1
+            is_free = beam >= 0 and distance + _INTRUSION < sensor.range_max
+            is_free &= sensor.is_circle or side <= beam < count - side
+            for other in range(beam - side, beam + side + 1):
+                is_free &= past[slot, wrapped(other, count)] > distance + _INTRUSION
+            if is_free:
+                return True
+    return False
