@@ -65,16 +65,19 @@ class MotionEstimator:
         self.latest = Motion(-math.inf, (0.0, 0.0, 0.0), (0.0, 0.0, 0.0))
         self._history = [self.latest]
         self._readings: deque[tuple[float, Triple, Triple]] = deque(maxlen=256)
-        self._reference_stamp = self._gyro_stamp = -math.inf
+        # The latest readings, in the base frame. No IMU, no acceleration.
+        self.wheels: Triple = (0.0, 0.0, 0.0)
+        self.reference: tuple[float, Triple] = -math.inf, (0.0, 0.0, 0.0)
+        self.acceleration: tuple[float, float] | None = None
+        self._gyro_stamp = -math.inf
         self._gyro = 0.0
         self._slope: Triple | None = None
         self._accelerations: deque[tuple[float, float]] = deque(maxlen=256)
-        self._acceleration: tuple[float, float] | None = None
 
     @property
     def is_guessing(self) -> bool:
         """Whether the robot may be skidding, and nothing measures how far."""
-        if not self._readings or self.latest.stamp - self._reference_stamp <= self._timeout:
+        if not self._readings or self.latest.stamp - self.reference[0] <= self._timeout:
             return False
         return math.dist(self.latest.velocity[:2], self._readings[-1][1][:2]) > _SKID
 
@@ -91,6 +94,9 @@ class MotionEstimator:
         if stamp - self._gyro_stamp <= _IMU_TIMEOUT:
             wheels, slowing = (wheels[0], wheels[1], self._gyro), self._slowing_felt()
             slope = self._slope or slope
+        else:
+            self.acceleration = None
+        self.wheels = wheels
         losses = slowing[0] * elapsed, slowing[1] * elapsed, slowing[2] * (elapsed + 1e-9)
         vx, vy, turn = previous.velocity
         velocity = (
@@ -127,14 +133,14 @@ class MotionEstimator:
         is_usable = (
             (mount is not None or not odometry.frame)
             and is_plausible(*odometry.velocity)
-            and odometry.stamp > self._reference_stamp
+            and odometry.stamp > self.reference[0]
             and abs(self.latest.stamp - odometry.stamp) <= self._timeout
         )
         if not is_usable:
             return
-        self._reference_stamp = odometry.stamp
+        self.reference = odometry.stamp, _in_base(odometry.velocity, mount)
         since = [reading for reading in self._readings if reading[0] > odometry.stamp]
-        vx, vy, turn = _in_base(odometry.velocity, mount)
+        vx, vy, turn = self.reference[1]
         for _, wheels, losses in since or [(0.0, self._readings[-1][1], (0.0, 0.0, 0.0))]:
             vx, vy = _coast(vx, wheels[0], losses[0]), _coast(vy, wheels[1], losses[1])
             turn = _coast(turn, wheels[2], losses[2])
@@ -158,12 +164,12 @@ class MotionEstimator:
     def _slowing_felt(self) -> Triple:
         if self._accelerations:
             ax, ay = zip(*self._accelerations, strict=True)
-            self._acceleration = sum(ax) / len(ax), sum(ay) / len(ay)
+            self.acceleration = sum(ax) / len(ax), sum(ay) / len(ay)
             self._accelerations.clear()
-        if self._acceleration is None:
+        if self.acceleration is None:
             return self.braking[0], self.braking[1], math.inf
         vx, vy, turn = self.latest.velocity
-        ahead = -(self._acceleration[0] + turn * vy) * math.copysign(1.0, vx)
-        sideways = -(self._acceleration[1] - turn * vx) * math.copysign(1.0, vy)
+        ahead = -(self.acceleration[0] + turn * vy) * math.copysign(1.0, vx)
+        sideways = -(self.acceleration[1] - turn * vx) * math.copysign(1.0, vy)
         worst = self._worst_braking
         return max(ahead, _LEAK * worst[0]), max(sideways, _LEAK * worst[1]), math.inf
