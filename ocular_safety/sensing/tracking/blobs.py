@@ -16,7 +16,7 @@ _NOTCH = 0.1  # m deep, between two people who walk abreast
 _LEG, _STRIDE = 0.11, 0.7  # m: the greatest radius, and the greatest distance between two
 _ROUNDEST = 0.3  # m; a wider thing's centre is taken to lie no deeper than for this radius
 _THINNEST = 0.05  # m
-_FLURRY, _BLIZZARD = 6, 30  # lone returns in a scan
+_SNOWFALL = 1, 8, 25  # flakes in a scan, above each of which a blob needs one more beam
 
 
 @kernel
@@ -30,17 +30,21 @@ def _joins(first: float, second: float, increment: float) -> bool:
 
 
 @kernel
-def _run_end(ranges: Floats, first: int, end: int, increment: float) -> tuple[int, int, float]:
+def _run_end(
+    tracker: Struct, ranges: Floats, first: int, end: int, increment: float
+) -> tuple[int, int, float]:
     """The last beam on the surface that `first` hits, the hits, and the sum of their ranges."""
     count, last, hits = len(ranges), first, 1
     total = previous = nearest = peak = ranges[wrapped(first, count)]
     while last + 1 < end:
         beam, distance = last + 1, ranges[wrapped(last + 1, count)]
         if not _joins(previous, distance, increment):
-            # One dropout or snowflake does not end a surface.
-            beam, distance = last + 2, ranges[wrapped(last + 2, count)]
-            if beam >= end or not _joins(previous, distance, increment):
+            # One dropout or snowflake does not end a surface, but what may be a distant leg does.
+            skipped, beam, distance = distance, last + 2, ranges[wrapped(last + 2, count)]
+            is_leg = skipped * increment >= _THINNEST and skipped < previous
+            if is_leg or beam >= end or not _joins(previous, distance, increment):
                 break
+            tracker.flakes += skipped < previous
         if peak > max(nearest, distance) + _NOTCH:
             break
         nearest, peak = (
@@ -103,17 +107,19 @@ def _shape_blob(blob: Struct, sensor: Struct, beams: Floats, mean: float) -> Non
 def find_blobs(tracker: Struct, sensor: Struct, beams: Floats) -> None:
     count, increment = beams.shape[1] - 1, sensor.increment
     ranges, stride = beams[RANGE, :count], count // ANCHORS + 1
-    least_hits = 2 + int(tracker.lone_returns > _FLURRY) + int(tracker.lone_returns > _BLIZZARD)
-    tracker.blob_count = tracker.anchor_count = tracker.lone_returns = 0
+    least_hits = 1
+    for flakes in _SNOWFALL:
+        least_hits += tracker.flakes > flakes
+    tracker.blob_count = tracker.anchor_count = tracker.flakes = 0
     first = 0
     if sensor.is_circle and _joins(ranges[0], ranges[-1], increment):
-        first = wrapped(_run_end(ranges, 0, count, increment)[0] + 1, count)
+        first = wrapped(_run_end(tracker, ranges, 0, count, increment)[0] + 1, count)
     end = first + count
     while first < end:
         if not TOO_CLOSE < ranges[wrapped(first, count)] < math.inf:
             first += 1
             continue
-        last, hits, total = _run_end(ranges, first, end, increment)
+        last, hits, total = _run_end(tracker, ranges, first, end, increment)
         mean, near, far = total / hits, ranges[wrapped(first, count)], ranges[wrapped(last, count)]
         width = mean * increment * (last - first + 1)
         before, after = ranges[wrapped(first - 1, count)], ranges[wrapped(last + 1, count)]
@@ -123,7 +129,7 @@ def find_blobs(tracker: Struct, sensor: Struct, beams: Floats) -> None:
                 tracker.anchors[tracker.anchor_count] = wrapped(beam, count)
                 tracker.anchor_count += 1
         elif mean < _FARTHEST and (hits > 1 or not is_cut):
-            tracker.lone_returns += hits == 1
+            tracker.flakes += hits == 1 and width < _THINNEST
             blob = tracker.blobs[tracker.blob_count]
             blob.first, blob.last, blob.hits, blob.is_cut = first, last, hits, is_cut
             blob.is_faint = hits < least_hits or width < _THINNEST

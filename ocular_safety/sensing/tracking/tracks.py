@@ -20,6 +20,7 @@ _NOISE, _CUT_NOISE = 0.04, 0.12  # m
 _FIRST_SPEED = 1.5  # m/s, as a standard deviation
 _GATE, _WIDEST_GATE = 0.3, 0.8  # m
 _SIGHTINGS = 3
+_THIN_TRAVEL = 0.6  # m; a thin pole that earlier beams missed would pass for an intruder
 _PATIENCE, _MOVER_PATIENCE = 0.25, 0.65  # s out of sight
 _SETTLED = 3.0  # s of standing, after which a mover is an obstacle like any other
 _BODY = 0.2  # m; the least radius, since a body overhangs its legs
@@ -89,6 +90,7 @@ def _start(tracker: Struct, blob: Struct, stamp: float) -> None:
     track.x, track.y, track.vx, track.vy, track.radius = blob.x, blob.y, 0.0, 0.0, blob.radius
     track.position_variance = (_CUT_NOISE if blob.is_cut else _NOISE) ** 2
     track.covariance, track.velocity_variance = 0.0, _FIRST_SPEED**2
+    track.first_x, track.first_y = blob.x, blob.y
 
 
 @kernel
@@ -157,6 +159,8 @@ def track_scan(
             has_speed = track.sightings >= _SIGHTINGS and norm(track.vx, track.vy) > STANDING
             # A mover's evidence is renewed now and then, so that a post cannot inherit it for good.
             is_due = has_speed and stamp - track.moved_at > _SETTLED / 6.0
+            travel = norm(track.x - track.first_x, track.y - track.first_y)
+            is_due &= blob.hits > 1 or travel > _THIN_TRAVEL
             if is_due and intrudes(tracker, sensor, beams, beam_at, past, blob):
                 track.moved_at = stamp
         elif not blob.is_faint and tracker.track_count < MAX_TRACKS:
