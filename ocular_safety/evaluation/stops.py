@@ -3,20 +3,18 @@
 from typing import Any
 
 import numpy as np
-import shapely
 
 from ocular_safety.bundle.files import bundle_for
 from ocular_safety.calibration.scoring import score_stop
 from ocular_safety.calibration.thresholds import Thresholds
+from ocular_safety.evaluation.planar.coverage import overrun
 from ocular_safety.filter.safety_filter import LEAST_HOLD
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.progress import Progress
 from ocular_safety.records.knowledge import Dynamics
 from ocular_safety.records.motion import Stop
 from ocular_safety.records.sensors import Odometry
-from ocular_safety.robots.planar.outline import footprints_along
 from ocular_safety.robots.planar.poses import invert, place
-from ocular_safety.robots.planar.rollout import side_margin
 from ocular_safety.simulation.parallel import run_trials
 from ocular_safety.simulation.simulator import TRUTH
 from ocular_safety.simulation.stop_trials import stop_trial
@@ -29,7 +27,6 @@ from ocular_safety.stack.lockstep import Lockstep
 from ocular_safety.stack.ports import DYNAMICS, Ports
 
 _AT_REST = 0.002  # m/s
-_SPACING = 0.02  # m
 
 
 def _stop(parameters: Parameters, floor: str, seed: int) -> tuple[bool, bool, float]:
@@ -49,13 +46,8 @@ def _stop(parameters: Parameters, floor: str, seed: int) -> tuple[bool, bool, fl
     )
     loop.run_until(trial.driver.zero_at - 0.01)
     safety.robot.begin(loop.now, safety.senses.motion.latest, LEAST_HOLD)
-    paths = safety.robot.stop_paths(trial.driver.velocity)
-    corners = np.array(parameters.robot.footprint)
     physics = trial.simulator.physics
-    swept = np.concatenate(
-        [footprints_along(place(physics.pose, path), corners, _SPACING) for path in paths]
-    )
-    envelope = shapely.union_all(shapely.polygons(swept)).buffer(side_margin(parameters.margin))
+    paths = [place(physics.pose, path) for path in safety.robot.stop_paths(trial.driver.velocity)]
 
     loop.run_until(trial.driver.zero_at)
     start, velocity, first, dynamics = physics.pose, physics.velocity, len(truth), heard[-1]
@@ -64,9 +56,7 @@ def _stop(parameters: Parameters, floor: str, seed: int) -> tuple[bool, bool, fl
     trial.simulator.close(loop.now)
     poses = np.array([start, *(odometry.pose for odometry in truth[first:])])
     poses[:, 2] = np.unwrap(poses[:, 2])
-    outside = shapely.distance(
-        envelope, shapely.points(footprints_along(poses, corners, 1.0))
-    ).max()
+    outside = overrun(parameters, paths, poses)
 
     bundle, stretch = bundle_for(parameters), 1 + list(FLOORS).index(floor)
     encodings = dynamics.context.encodings

@@ -5,31 +5,27 @@ from typing import Any
 import numpy as np
 
 from ocular_safety.errors import InputError
+from ocular_safety.evaluation.campaign.runner import OURS, UNFILTERED
+from ocular_safety.evaluation.planar.filters import BRAKING_ALONE, FREE
+from ocular_safety.evaluation.planar.run import run_scenario
+from ocular_safety.evaluation.planar.scenario import Scenario
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.progress import Progress
-from ocular_safety.simulation.courses import Course, random_course
+from ocular_safety.simulation.courses import random_course
 from ocular_safety.simulation.parallel import run_trials
-from ocular_safety.stack.nodes import build_all
 
-FREE, UNFILTERED, BRAKING_ALONE, CALIBRATED = VARIANTS = (
-    "no filter, wall removed",
-    "no filter",
-    "robot.braking alone",
-    "calibrated",
-)
+VARIANTS = {
+    FREE: "no filter, wall removed",
+    UNFILTERED: "no filter",
+    BRAKING_ALONE: "robot.braking alone",
+    OURS: "calibrated",
+}
 
 
 def _run(parameters: Parameters, variant: str, seed: int) -> tuple[bool, bool, float]:
-    world = random_course(seed)
-    if variant == FREE:
-        world = world.model_copy(update={"walls": world.walls[1:]})
-    if variant != CALIBRATED:
-        blind = parameters.camera.model_copy(update={"topic": ""})
-        parameters = parameters.model_copy(update={"bundle": "", "camera": blind})
-    is_filtered = variant in (BRAKING_ALONE, CALIBRATED)
-    nodes = build_all(parameters) if is_filtered else []
-    run = Course(parameters, world, seed, nodes, is_filtered).finish()
-    return run.collisions > 0, run.reached_goal, run.first_at_goal or np.nan
+    scenario = Scenario(world=random_course(seed), driver="direct", seed=seed)
+    outcome = run_scenario(parameters, scenario, variant)
+    return outcome.collided, outcome.arrived, outcome.time or np.nan
 
 
 def wall_campaign(parameters: Parameters, seeds: range, progress: Progress) -> dict[str, Any]:
@@ -50,7 +46,7 @@ def wall_campaign(parameters: Parameters, seeds: range, progress: Progress) -> d
             "mean_time": float(times[index, is_common].mean()),
             "time_lost": float(lost[index]),
         }
-        for index, variant in enumerate(VARIANTS)
+        for index, variant in enumerate(VARIANTS.values())
     ]
-    ratio = lost[VARIANTS.index(CALIBRATED)] / lost[VARIANTS.index(BRAKING_ALONE)]
+    ratio = lost[-1] / lost[-2]
     return {"rows": rows, "timed_runs": int(is_common.sum()), "time_lost_ratio": float(ratio)}

@@ -1,6 +1,8 @@
 """The robot's body in PyBullet. Skids come from the contact between wheel and floor."""
 
 import math
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import pybullet
@@ -8,15 +10,47 @@ import pybullet
 from ocular_safety.records.sensors import Quaternion, Triple
 from ocular_safety.resources import resource
 from ocular_safety.robots.planar.poses import compose
-from ocular_safety.simulation.scenery import Scenery
-from ocular_safety.simulation.world import FLOORS, World
+from ocular_safety.simulation.scenery import GROUND, WHEELS, Scenery
+from ocular_safety.simulation.world import FLOORS, Point, World
 
 GRAVITY = 9.81
 _STEP = 0.005  # s
 _WHEELS = [(x, y, 0.0) for y in (0.17, -0.17) for x in (0.13, -0.13)]  # m, as in the URDF
 _WHEEL_RADIUS = 0.07  # m
+_WHEELS_MASS = 4.0 * (0.5 + 0.02 / _WHEEL_RADIUS**2)  # kg, with their inertia, as in the URDF
 _TRACK = 0.68  # m; twice what the wheels stand apart, as is usual for skid steering
+_CHASSIS = '<box size="0.5 0.4 0.12"/>'
 _idle_clients: list[int] = []  # connecting takes as long as a second of driving
+
+
+def _load_robot(world: World, client: int) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        file = resource("sim/robot.urdf")
+        if world.body.outline:
+            file = _with_outline(file, world.body.outline, Path(folder))
+        robot: int = pybullet.loadURDF(
+            str(file),
+            (*world.start[:2], 0.0),
+            pybullet.getQuaternionFromEuler((0.0, 0.0, world.start[2])),
+            flags=pybullet.URDF_USE_INERTIA_FROM_FILE,
+            physicsClientId=client,
+        )
+    # A wheel rolls as a sphere, which is wider than the wheel and reaches beyond the footprint.
+    for wheel in range(len(_WHEELS)):
+        pybullet.setCollisionFilterGroupMask(robot, wheel, WHEELS, GROUND, physicsClientId=client)
+    return robot
+
+
+def _with_outline(urdf: Path, outline: list[Point], folder: Path) -> Path:
+    """A copy whose chassis is a prism over `outline`."""
+    count = len(outline)
+    lines = [f"v {x} {y} {z}" for z in (-0.06, 0.06) for x, y in outline]
+    lines += [f"f {i + 1} {(i + 1) % count + 1} {i + 1 + count}" for i in range(count)]
+    lines += [f"f {count + 1} {count + i} {count + i + 1}" for i in range(2, count)]
+    (folder / "hull.obj").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    text = urdf.read_text(encoding="utf-8").replace(_CHASSIS, '<mesh filename="hull.obj"/>')
+    (folder / urdf.name).write_text(text, encoding="utf-8")
+    return folder / urdf.name
 
 
 class Physics:
@@ -31,17 +65,11 @@ class Physics:
             fixedTimeStep=_STEP, deterministicOverlappingPairs=1, physicsClientId=client
         )
         self.scenery = Scenery(world, client, gui)
-        self._patches = [
+        self.patches = [
             (patch.box, patch.friction or random.uniform(*FLOORS[patch.floor].friction))
             for patch in world.patches
         ]
-        self._robot = pybullet.loadURDF(
-            str(resource("sim/robot.urdf")),
-            (*world.start[:2], 0.0),
-            pybullet.getQuaternionFromEuler((0.0, 0.0, world.start[2])),
-            flags=pybullet.URDF_USE_INERTIA_FROM_FILE,
-            physicsClientId=client,
-        )
+        self._robot = _load_robot(world, client)
         pybullet.changeDynamics(
             self._robot, -1, linearDamping=0.0, angularDamping=0.0, physicsClientId=client
         )
@@ -50,7 +78,7 @@ class Physics:
             pybullet.resetDebugVisualizerCamera(6.0, 0.0, -50.0, middle, physicsClientId=client)
         self._body, self._changes, self._time = world.body, world.changes, 0.0
         self._mass, _, self._inertia = pybullet.getDynamicsInfo(self._robot, -1, client)[:3]
-        self.payload, self.brakes, self._grip = 0.0, 1.0, 1.0
+        self.payload, self.brakes, self.grip = 0.0, 1.0, 1.0
         self._load(world.body.payload)
         self.frictions = [0.0] * len(_WHEELS)
         self._left = self._right = 0.0  # what the motors aim for, m/s
@@ -92,11 +120,17 @@ class Physics:
         left, right = ((states[i][1] + states[i + 1][1]) / 2.0 * _WHEEL_RADIUS for i in (0, 2))
         return (left + right) / 2.0, 0.0, (right - left) / _TRACK
 
+    def hardest_braking(self) -> float:
+        """What the floor and the motors allow here and now, m/s²."""
+        force = len(_WHEELS) * self._body.motor_torque * self.brakes / _WHEEL_RADIUS
+        motors = force / (self._mass + self.payload + _WHEELS_MASS)
+        return float(min(GRAVITY * max(self.frictions), motors))
+
     def friction_at(self, x: float, y: float) -> float:
-        for box, friction in self._patches:
+        for box, friction in self.patches:
             if box[0] <= x < box[1] and box[2] <= y < box[3]:
                 return friction
-        return self._patches[-1][1]
+        return self.patches[-1][1]
 
     def touches_wall(self) -> bool:
         return self.scenery.touches(self._robot)
@@ -112,12 +146,12 @@ class Physics:
 
     def _change(self, duration: float) -> None:
         before, self._time = self._time, self._time + duration
-        payload, self.brakes, self._grip = self._body.payload, 1.0, 1.0
+        payload, self.brakes, self.grip = self._body.payload, 1.0, 1.0
         for change in self._changes:
             done = change.progress(self._time)
             payload += done * change.payload
             self.brakes *= 1.0 + done * (change.brakes - 1.0)
-            self._grip *= 1.0 + done * (change.grip - 1.0)
+            self.grip *= 1.0 + done * (change.grip - 1.0)
             if any(change.push) and before <= change.at < self._time:
                 x, y, _ = compose((0.0, 0.0, self.pose[2]), (*change.push, 0.0))
                 linear = np.add(self.world_velocity, (x, y, 0.0))
@@ -147,7 +181,7 @@ class Physics:
         # One floor with friction set wheel by wheel has no seams for a wheel to trip on.
         for wheel, place in enumerate(_WHEELS):
             x, y, _ = compose(self.pose, place)
-            friction = self._grip * self.friction_at(x, y)
+            friction = self.grip * self.friction_at(x, y)
             if friction != self.frictions[wheel]:
                 self.frictions[wheel] = friction
                 pybullet.changeDynamics(

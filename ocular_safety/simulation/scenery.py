@@ -7,12 +7,15 @@ import numpy as np
 import pybullet
 
 from ocular_safety.arrays import Floats
+from ocular_safety.parameters.footprint import outer_radius
 from ocular_safety.simulation.rays import distances
 from ocular_safety.simulation.world import Box, World
 
 WALL_HEIGHT = 0.6  # m
+WHEELS, GROUND = 1 << 8, 1 << 9  # collision groups
 _GREY = "#777777"
-_ROBOT_REACH = 0.4  # m from its middle, with room for one tick's travel
+OWN_FOOTPRINT = (0.25, 0.2), (0.25, -0.2), (-0.25, -0.2), (-0.25, 0.2)
+_TICK_TRAVEL = 0.08  # m
 _STRIDE = 0.2  # m between looks for obstacles that have come near
 
 
@@ -27,6 +30,8 @@ class Scenery:
         self.moving = np.zeros((0, 3))  # posts that the sensors see, but that have no body
         ground = self._add_box((-100.0, 100.0, -100.0, 100.0), (-1.0, 0.0), "#555555")
         pybullet.changeDynamics(ground, -1, lateralFriction=1.0, physicsClientId=client)
+        pybullet.setCollisionFilterGroupMask(ground, -1, GROUND, -1, physicsClientId=client)
+        self._reach = outer_radius(world.body.outline or OWN_FOOTPRINT) + _TICK_TRAVEL + _STRIDE
         self._bodies: dict[int, int] = {}
         self._looked_from, self._is_near = (math.inf, math.inf), False
         if gui:
@@ -43,7 +48,7 @@ class Scenery:
         """To be called with the robot's position before each step."""
         if math.dist((x, y), self._looked_from) > _STRIDE:
             self._looked_from = x, y
-            near = np.flatnonzero(distances(x, y, self.boxes, self.posts) < _ROBOT_REACH + _STRIDE)
+            near = np.flatnonzero(distances(x, y, self.boxes, self.posts) < self._reach)
             self._is_near = len(near) > 0
             for index in near.tolist():
                 if index not in self._bodies:
@@ -63,6 +68,7 @@ class Scenery:
             post = {"shapeType": pybullet.GEOM_CYLINDER, "radius": radius}
             solid, look = post | {"height": WALL_HEIGHT}, post | {"length": WALL_HEIGHT}
             body = self._add((x, y, WALL_HEIGHT / 2.0), solid, look, _GREY)
+        pybullet.setCollisionFilterGroupMask(body, -1, 1, ~GROUND, physicsClientId=self._client)
         self._bodies[index] = body
 
     def _add_box(

@@ -21,9 +21,14 @@ TICK = 0.01  # s
 TRUTH = Port("simulator/truth", ODOMETRY)
 COLLISIONS = Port("simulator/collisions", "std_msgs/msg/UInt32", "latched")
 
-_COMMAND_JITTER = 0.01  # s
+COMMAND_JITTER = 0.01  # s
 _COMMAND_TIMEOUT = 0.5  # s, as in diff_drive_controller
 _SAME_COLLISION = 0.5  # s
+
+
+def localiser(ports: Ports) -> Port:
+    """Where a controller learns the robot's pose, also if the stack has no reference odometry."""
+    return ports.reference if ports.reference.topic else Port("simulator/pose", ODOMETRY)
 
 
 class Simulator(Component):
@@ -48,7 +53,7 @@ class Simulator(Component):
             (TRUTH, self._truth, 2, 0),
             (ports.imu, sensors.imu, 2, 1),
             (ports.odometry, sensors.wheels, 2, 1),
-            (ports.reference, sensors.reference, 5, 5),
+            (localiser(ports), sensors.reference, 5, 5),
             (ports.camera_info, sensors.camera_info, ticks_per_image, 0),
             (ports.image, sensors.labels, ticks_per_image, 5),
             *((port, sensors.scan, 10, 3) for port in ports.sources.values() if has_lidar),
@@ -96,6 +101,6 @@ class Simulator(Component):
 
     def _on_command(self, now: float, command: Command) -> None:
         if np.isfinite(command.velocity).all():
-            jitter = self._random.uniform(-_COMMAND_JITTER, _COMMAND_JITTER)
+            jitter = self._random.uniform(-COMMAND_JITTER, COMMAND_JITTER)
             due = self._ticks * TICK + self._delay + jitter
             self._commands.append((due, float(command.velocity[0]), float(command.velocity[2])))

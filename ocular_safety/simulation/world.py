@@ -1,5 +1,6 @@
 """Floors, walls and a goal."""
 
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -10,7 +11,6 @@ from pydantic import (
     Field,
     TypeAdapter,
     ValidationError,
-    field_validator,
 )
 
 from ocular_safety.errors import InputError
@@ -36,6 +36,15 @@ class Data(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
+def one_of(names: Collection[str]) -> Callable[[str], str]:
+    def check(name: str) -> str:
+        if name not in names:
+            raise ValueError(f"needs one of {', '.join(names)}")
+        return name
+
+    return check
+
+
 class Floor(Data):
     label: int
     friction: tuple[float, float]
@@ -47,24 +56,18 @@ def floors() -> dict[str, Floor]:
 
 
 FLOORS = floors()
+FloorName = Annotated[str, AfterValidator(one_of(FLOORS))]
 
 
 class Patch(Data):
-    floor: str
+    floor: FloorName
     box: Box
     friction: float | None = Field(default=None, gt=0.0, le=2.0)  # in place of a draw
-    looks_like: str | None = None  # the floor that the camera reports, if another
+    looks_like: FloorName | None = None  # the floor that the camera reports, if another
 
     @property
     def appearance(self) -> Floor:
         return FLOORS[self.looks_like or self.floor]
-
-    @field_validator("floor", "looks_like")
-    @classmethod
-    def _is_known(cls, name: str | None) -> str | None:
-        if name is not None and name not in FLOORS:
-            raise ValueError(f"needs one of {', '.join(FLOORS)}")
-        return name
 
 
 class Body(Data):

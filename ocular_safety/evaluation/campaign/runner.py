@@ -22,12 +22,21 @@ class Setup:
     data: Path | None = None  # the folder of public data
     is_own_robot: bool = False  # --params was given
 
+    def data_files(self, folder: str, *patterns: str) -> list[Path]:
+        """Those at any depth under that folder of the public data."""
+        if self.data is None:
+            raise UnavailableError(f"name a folder that holds {folder}/ in --data or OCULAR_DATA")
+        files = [file for pattern in patterns for file in (self.data / folder).rglob(pattern)]
+        if not files:
+            raise UnavailableError(f"{self.data / folder} holds no {' or '.join(patterns)}")
+        return sorted(files)
+
 
 @dataclass(frozen=True)
 class Outcome:
     collided: bool
     arrived: bool
-    time: float | None  # s to the goal
+    time: float | None  # s until it was first at the goal
     impact_speed: float = 0.0  # m/s
     measures: dict[str, Any] = field(default_factory=dict)  # anything that JSON can hold
 
