@@ -12,8 +12,9 @@ _SHARED, _OWN = len(SHARED), PHYSICAL.stop
 _LEAST_NOISE = 0.003  # m/s or rad/s
 _NUDGE = 2e-3
 _ROUNDS = 15
-_SETTLED = 2e-4  # of the cost
-_LONGEST_MOVE = 0.7
+_SETTLED = 1e-4  # of the cost
+_REACH = 0.3  # of one move; a limit that leaps clear of the data never comes back
+_DAMPINGS = 0.0, 0.1, 1.0, 10.0
 
 
 class Problem:
@@ -31,12 +32,13 @@ class Problem:
         return np.asarray(self.windows.errors(np.exp(values)) / self._noise)
 
     def solve(self, values: Floats, bounds: Floats) -> Floats:
-        """Gauss-Newton on the normal equations: SciPy's solvers take ten times as long here."""
+        """Levenberg-Marquardt on the normal equations: SciPy's solvers take three times as long."""
         for _ in range(_ROUNDS):
             residuals, jacobian, information = self._linearise(values)
-            move = -np.linalg.solve(information, jacobian.T @ residuals + values - self._start)
-            move, before = np.clip(move, -_LONGEST_MOVE, _LONGEST_MOVE), self._cost(values)
-            tries = (np.clip(values + move / 2**halved, *bounds) for halved in range(5))
+            descent, before = self._start - values - jacobian.T @ residuals, self._cost(values)
+            damped = (information + d * np.diag(np.diag(information)) for d in _DAMPINGS)
+            moves = (np.linalg.solve(matrix, descent) for matrix in damped)
+            tries = (np.clip(values + np.clip(move, -_REACH, _REACH), *bounds) for move in moves)
             values = next((x for x in tries if self._cost(x) < before), values)
             if before - self._cost(values) < _SETTLED * before:
                 break

@@ -11,6 +11,7 @@ _DURATION = 0.6  # s
 _MOST = 300  # of each task, so that a long log costs no more than a short one
 _MOVING = 0.05  # m/s or rad/s
 _STRAIGHT = 0.2  # rad/s
+_TURN_TRUST = 0.2  # so that the turn sets its own values, and does not bend the grip
 _SUSTAINED = 0.15  # s
 
 
@@ -33,6 +34,7 @@ class Windows:
         sharpest = np.maximum.reduceat(turn, np.unique(self.window, return_index=True)[1])
         self.trust = np.ones(self._observed.shape)
         self.trust[:, :2] = 1.0 / np.hypot(1.0, sharpest[self.window, None] / _STRAIGHT)
+        self.trust[:, 2] = _TURN_TRUST
 
     def errors(self, values: Floats) -> Floats:
         """[sample][body's axes, wheels' axes] for the shared values followed by each task's."""
