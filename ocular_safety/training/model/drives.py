@@ -56,10 +56,12 @@ class Timeline:
         self.ends = np.repeat(self.stamps[sizes.cumsum() - 1], sizes)
         self.block = np.searchsorted(self.every(_BLOCK), np.arange(len(self.stamps)), "right") - 1
 
-    def every(self, duration: float) -> Integers:
-        """The samples that cut each drive into parts of this duration."""
-        part = np.floor((self.stamps - self.begins) / duration + 1e-6)
-        return np.flatnonzero(np.diff(part, prepend=-1.0) + 1j * np.diff(self.begins, prepend=0.0))
+    def every(self, duration: float, restarts: Floats | tuple[()] = ()) -> Integers:
+        """The samples that cut each drive into parts of this duration, anew at each restart."""
+        origins = np.union1d(self.begins, restarts)
+        origin = origins[np.searchsorted(origins, self.stamps, "right") - 1]
+        part = origin + duration * np.floor((self.stamps - origin) / duration + 1e-6)
+        return np.flatnonzero(np.diff(part, prepend=-np.inf))
 
     def velocity_at(self, times: Floats) -> Floats:
         return _interpolate(times, self.stamps, self.velocity)

@@ -27,6 +27,7 @@ def task_estimates(physics: Physics) -> list[dict[str, Estimate]]:
     values = split(physics.ellipsoid.centre)[1]
     variances = split(np.diag(physics.ellipsoid.covariance))[1]
     is_weighed = physics.is_limit_seen[:, DRIVE] & (values[:, DRIVE] < values[:, GRIP])
+    is_weighed &= physics.has_wheels
     units, tasks = ["m/s²"] * 3 + [""] * 2, []
     for task, is_seen in enumerate(physics.is_limit_seen):
         own = list(map(_estimate, values[task], variances[task], units))

@@ -27,7 +27,12 @@ from ocular_safety.training.model.physics import TASK_BOUNDS, Physics, fit_physi
 from ocular_safety.training.model.residual import fit_residual
 from ocular_safety.training.model.response import LATENCY
 from ocular_safety.training.model.step import PhysicsStep
-from ocular_safety.training.model.stop_scales import SCALE_BOUNDS, stop_scales
+from ocular_safety.training.model.stop_scales import (
+    LEAST_STOPS,
+    SCALE_BOUNDS,
+    abrupt_stops,
+    stop_scales,
+)
 from ocular_safety.training.model.tracing import trace
 
 _MEMBERS = 6
@@ -96,10 +101,15 @@ def fit_model(drives: Sequence[Drive], robot: RobotParameters, step: float) -> F
     residual = fit_residual(data, numbers, nominal, members, features)
     numbers[:, LEARNED] = residual.learned
 
-    # Where neither grip nor brakes were seen at their limit, no stop is shorter than declared.
-    numbers[~physics.is_limit_seen[:, [GRIP, BRAKE]].any(axis=1), GRIP] = np.log(robot.braking[0])
+    # Where neither grip nor brakes were seen at their limit, there is only a lower bound. It may
+    # shorten a stop only if abrupt stops back it up.
+    stops = abrupt_stops(timeline)
+    has_stops = np.array([len(found) >= LEAST_STOPS for found in stops])
+    assumed = np.log(np.maximum(physics.hardest * has_stops, robot.braking[0]))
+    is_seen = physics.is_limit_seen[:, [GRIP, BRAKE]].any(axis=1)
+    numbers[:, GRIP] = np.where(is_seen, own[:, GRIP], assumed)
     braking = np.exp(np.minimum(numbers[:, GRIP], own[:, BRAKE] + own[:, SPEED_GAIN]))
-    numbers[:, [SPREAD, DRIFT]] = np.log(stop_scales(timeline, robot, latency, braking))
+    numbers[:, [SPREAD, DRIFT]] = np.log(stop_scales(stops, robot, latency, braking))
     prior = _prior(numbers)
     network = Network(
         members, features, prior, residual.weakening, residual.weights, residual.noise

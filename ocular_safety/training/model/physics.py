@@ -19,7 +19,7 @@ TASK_BOUNDS = np.log([[0.2, 0.2, 0.2, 0.2, 0.05], [20.0, 100.0, 100.0, 2.0, 3.0]
 _SHARED_BOUNDS = np.log([[0.001, 0.002, 0.02, 0.02], [1.5, 0.7, 5.0, 10.0]])
 _SHARED, _OWN = len(SHARED), PHYSICAL.stop
 _TELLING = 3  # windows that need to show a limit at work
-_CLEARLY = 50.0  # squared deviations by which such a window fits worse without the limit
+_CLEARLY = 0.04  # m/s by which such a window fits worse without the limit
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Physics:
 
     ellipsoid: Ellipsoid
     is_limit_seen: Flags  # [task][grip, drive, brake]
+    has_wheels: Flags  # [task]
     hardest: Floats  # [task], m/s²: the lower bound of a limit that is not seen
 
 
@@ -55,26 +56,24 @@ def fit_physics(timeline: Timeline, robot: RobotParameters) -> Physics:
     for _ in range(2):
         values = Problem(windows, values, start).solve(values, bounds)
 
-    problem = Problem(windows, values, start)
-    is_seen = np.column_stack([_shows(problem, values, limit) for limit in (GRIP, DRIVE, BRAKE)])
+    is_seen = np.column_stack([_shows(windows, values, limit) for limit in (GRIP, DRIVE, BRAKE)])
     is_seen[is_blind, BRAKE] = False
     is_known = np.ones(len(values), dtype=bool)
     split(is_known)[1][:, :3] = is_seen
-    covariance = problem.covariance(values) * np.outer(is_known, is_known)
+    covariance = Problem(windows, values, start).covariance(values) * np.outer(is_known, is_known)
     for motor in (DRIVE, BRAKE):
         split(values)[1][~is_seen[:, motor], motor] = TASK_BOUNDS[1, motor]
-    return Physics(Ellipsoid(values, covariance), is_seen, hardest)
+    return Physics(Ellipsoid(values, covariance), is_seen, ~is_blind, hardest)
 
 
-def _shows(problem: Problem, values: Floats, limit: int) -> Flags:
+def _shows(windows: Windows, values: Floats, limit: int) -> Flags:
     """For each task, whether its speed is explained clearly worse with this limit doubled."""
-    raised, windows = values.copy(), problem.windows
+    raised = values.copy()
     split(raised)[1][:, limit] += np.log(2.0)
     columns = [0, 1] if limit == GRIP else [0, 1, 3, 4]
-    fitted, without = (
-        np.bincount(windows.window, np.square(problem.scaled(x)[:, columns]).sum(axis=1))
-        for x in (values, raised)
+    sizes = (
+        np.abs(windows.errors(np.exp(x)) * windows.trust)[:, columns] for x in (values, raised)
     )
-    task = windows.task[np.unique(windows.window, return_index=True)[1]]
-    is_telling = without > 2.0 * fitted + _CLEARLY
+    fitted, without = (np.maximum.reduceat(size.max(axis=1), windows.firsts) for size in sizes)
+    task, is_telling = windows.task[windows.firsts], without > 1.5 * fitted + _CLEARLY
     return (np.bincount(task, is_telling) >= _TELLING) & (np.bincount(task, without - fitted) > 0)

@@ -21,15 +21,12 @@ class Problem:
     """Each sensor is weighed by its error at `values`. An idle value stays near `start`."""
 
     def __init__(self, windows: Windows, values: Floats, start: Floats) -> None:
-        self.windows, self._start = windows, start
-        sizes = np.abs(windows.errors(np.exp(values))).sum(axis=0)
-        counts = np.maximum(windows.is_observed.sum(axis=0), 1)
+        self._windows, self._start = windows, start
+        sizes = np.abs(windows.errors(np.exp(values)) * windows.trust).sum(axis=0)
+        counts = np.maximum((windows.is_observed * windows.trust).sum(axis=0), 1e-9)
         self._noise = np.maximum(sizes / counts, _LEAST_NOISE)
         self._is_used = windows.is_observed & (sizes > 0.0)
         self._trust, self._sample = windows.trust[self._is_used], np.nonzero(self._is_used)[0]
-
-    def scaled(self, values: Floats) -> Floats:
-        return np.asarray(self.windows.errors(np.exp(values)) / self._noise)
 
     def solve(self, values: Floats, bounds: Floats) -> Floats:
         """Levenberg-Marquardt on the normal equations: SciPy's solvers take three times as long."""
@@ -47,7 +44,7 @@ class Problem:
     def covariance(self, values: Floats) -> Floats:
         """The sandwich estimate over blocks, since errors within a manoeuvre go together."""
         residuals, jacobian, information = self._linearise(values)
-        places = self.windows.block[self._sample], np.arange(len(residuals))
+        places = self._windows.block[self._sample], np.arange(len(residuals))
         pulls, inverse = csr_array((residuals, places)) @ jacobian, np.linalg.inv(information)
         return np.asarray(inverse @ ((pulls.T @ pulls).toarray() + information) @ inverse)
 
@@ -58,7 +55,7 @@ class Problem:
 
     def _residuals(self, values: Floats) -> Floats:
         """Their squares grow like an error's square while it is small, and then like its size."""
-        errors = self.scaled(values)[self._is_used]
+        errors = (self._windows.errors(np.exp(values)) / self._noise)[self._is_used]
         return np.asarray(self._trust * errors * np.sqrt(2.0 / (1.0 + np.sqrt(1.0 + errors**2))))
 
     def _linearise(self, values: Floats) -> tuple[Floats, csr_array, Floats]:
@@ -66,7 +63,7 @@ class Problem:
         residuals, kinds = self._residuals(values), np.arange(_SHARED + _OWN)
         kind = np.concatenate([kinds[:_SHARED], np.resize(kinds[_SHARED:], len(values) - _SHARED)])
         nudged = np.column_stack([self._residuals(values + _NUDGE * (kind == k)) for k in kinds])
-        columns = kinds + np.outer(_OWN * self.windows.task[self._sample], kinds >= _SHARED)
+        columns = kinds + np.outer(_OWN * self._windows.task[self._sample], kinds >= _SHARED)
         slopes = (nudged - residuals[:, None]) / _NUDGE
         starts = len(kinds) * np.arange(len(residuals) + 1)
         jacobian = csr_array((slopes.ravel(), columns.ravel(), starts))

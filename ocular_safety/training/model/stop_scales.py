@@ -11,22 +11,22 @@ from ocular_safety.training.model.drives import Timeline
 
 SCALE_BOUNDS = 0.005, 1.0
 _USUAL = 0.1  # for a task with too few stops
-_LEAST_STOPS, _MOST_STOPS = 5, 500
+LEAST_STOPS, _MOST_STOPS = 5, 500
 _SHORT_STOP = 0.05  # m; keeps the shortest stops from outweighing the others
 _LEAST_SPEED, _AT_REST = 0.15, 0.03  # m/s
 _BEFORE, _AFTER = 0.1, 0.1  # s: of steady speed before the zero, and of settling after rest
 
 
 def stop_scales(
-    timeline: Timeline, robot: RobotParameters, latency: float, braking: Floats
+    by_task: list[list[Stop]], robot: RobotParameters, latency: float, braking: Floats
 ) -> Floats:
     """[task][along, across], as shares of the skid at each task's `braking`.
 
     Two of each hold 95 % of the errors, so that both directions weigh alike in a stop's score.
     """
-    scales = np.full((timeline.task_count, 2), _USUAL)
-    for task, stops in enumerate(_stops(timeline)):
-        if len(stops) >= _LEAST_STOPS:
+    scales = np.full((len(by_task), 2), _USUAL)
+    for task, stops in enumerate(by_task):
+        if len(stops) >= LEAST_STOPS:
             speeds = np.array([np.hypot(*stop.velocity[:2]) for stop in stops])
             errors = np.array([stop_errors(stop, robot, robot.latency) for stop in stops])
             skids = speeds**2 / (2.0 * braking[task])
@@ -35,7 +35,7 @@ def stop_scales(
     return np.clip(scales, *SCALE_BOUNDS)
 
 
-def _stops(line: Timeline) -> list[list[Stop]]:
+def abrupt_stops(line: Timeline) -> list[list[Stop]]:
     """For each task: wherever a steady command fell to zero, and stayed there until rest."""
     is_zero = ~line.commands.any(axis=1)
     edges = np.append(line.command_stamps[1:][is_zero[1:] != is_zero[:-1]], np.inf)

@@ -12,6 +12,7 @@ _MOST = 300  # of each task, so that a long log costs no more than a short one
 _MOVING = 0.05  # m/s or rad/s
 _STRAIGHT = 0.2  # rad/s
 _TURN_TRUST = 0.2  # so that the turn sets its own values, and does not bend the grip
+_JUMP, _LEAD = 0.2, 0.08  # m/s or rad/s in a command, and s before it
 _SUSTAINED = 0.15  # s
 
 
@@ -26,14 +27,15 @@ class Windows:
         )
         self._samples = np.concatenate([np.arange(a, b) + 1 for a, b, _ in self._windows])
         self.task, self.block = timeline.task[self._samples], timeline.block[self._samples]
+        self.firsts = np.unique(self.window, return_index=True)[1]
+        self._intervals = np.diff(timeline.stamps)[self._samples - 1, None]
         self._observed = self._measured[self._samples]
         self.is_observed = np.isfinite(self._observed)
         # Wheels that scrub in a turn leave less grip for the speed, which the physics leaves to
         # the residual. Stops depend on the grip of a straight run.
-        turn = np.abs(self._observed[:, 2])
-        sharpest = np.maximum.reduceat(turn, np.unique(self.window, return_index=True)[1])
+        turn = timeline.mean_command(timeline.stamps[self._windows[:, 0]] + _LEAD, _DURATION)[:, 2:]
         self.trust = np.ones(self._observed.shape)
-        self.trust[:, :2] = 1.0 / np.hypot(1.0, sharpest[self.window, None] / _STRAIGHT)
+        self.trust[:, :2] = np.maximum(1.0 - np.abs(turn[self.window]) / _STRAIGHT, _TURN_TRUST**2)
         self.trust[:, 2] = _TURN_TRUST
 
     def errors(self, values: Floats) -> Floats:
@@ -42,7 +44,13 @@ class Windows:
         shared, tasks = values[: len(SHARED)], values[len(SHARED) :].reshape(line.task_count, -1)
         inputs = line.stamps, self._measured, line.command_stamps, line.commands, self._windows
         predicted = respond(*inputs, shared, tasks, self._has_sides)
-        return np.where(self.is_observed, predicted - self._observed, 0.0)
+        errors = np.where(self.is_observed, predicted - self._observed, 0.0)
+        # A velocity that comes from poses is smoothed, which flattens a short skid but keeps its
+        # length. So the body's translation is compared by the distance covered.
+        moved = errors[:, :2] * self._intervals
+        total = moved.cumsum(axis=0)
+        errors[:, :2] = (total - (total - moved)[self.firsts][self.window]) / _SUSTAINED
+        return errors
 
     def hardest(self, task: int) -> float:
         """The acceleration that the body is seen to keep up, m/s². Every limit is at least this."""
@@ -54,7 +62,9 @@ class Windows:
 
 def _choose(timeline: Timeline) -> Integers:
     """Prefers the windows in which the velocity changes, since cruising tells only of gains."""
-    first = timeline.every(_DURATION)
+    # A window that starts before a jump starts from a steady velocity, which is measured well.
+    jumps = timeline.command_stamps[1:][np.abs(np.diff(timeline.commands, axis=0)).max(1) > _JUMP]
+    first = timeline.every(_DURATION, jumps[np.diff(jumps, prepend=-np.inf) > _DURATION] - _LEAD)
     last = np.append(first[1:], len(timeline.stamps))
     last = np.minimum(last, np.searchsorted(timeline.stamps, timeline.ends[first]))
     high, low = (extreme.reduceat(timeline.velocity, first) for extreme in (np.maximum, np.minimum))
