@@ -1,10 +1,12 @@
 """Remembers the floor around the robot, including what has left the camera's view."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.ndimage import uniform_filter
 
 from ocular_safety.arrays import Floats, Integers
-from ocular_safety.records.knowledge import UNSEEN
+from ocular_safety.records.knowledge import UNSEEN, Context
 from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.poses import compose, invert
 from ocular_safety.sensing.ground_projection import UNKNOWN_CHANNEL, GroundGrid
@@ -69,6 +71,25 @@ class GroundMemory:
                 filled = np.where(is_own[rows, columns], weights, mean)
                 footprints[channel] = filled / filled.sum(axis=0)
         return cells, footprints
+
+
+def cell_distances(context: Context, point: Sequence[float], part: tuple[slice, slice]) -> Floats:
+    """[x][y] from a point in the grid's frame to the middles of some cells, m."""
+    middles = (np.arange(len(context.cells)) + 0.5) * context.cell_size
+    return np.hypot(middles[part[0], None] - point[0], middles[part[1]] - point[1])
+
+
+def cells_around(
+    context: Context, point: Sequence[float], radius: float
+) -> tuple[Floats, Integers]:
+    """The distances and the stretches of the cells within `radius` of a point in the grid."""
+    size = context.cell_size
+    rows, columns = (
+        slice(max(int((at - radius) / size), 0), max(int((at + radius) / size) + 1, 0))
+        for at in point
+    )
+    distances = cell_distances(context, point, (rows, columns))
+    return distances[distances <= radius], context.cells[rows, columns][distances <= radius]
 
 
 def _overlap(shift: int) -> slice:

@@ -4,15 +4,19 @@ import dataclasses
 import math
 from collections import deque
 from pathlib import Path
+from typing import Any
 
 from ocular_safety.bundle.files import bundle_for
 from ocular_safety.context.encoding import StretchEncoder
+from ocular_safety.context.response import ResponseTracker
 from ocular_safety.context.segmentation import Segmenter, confident_labels
 from ocular_safety.context.tracker import ContextTracker
 from ocular_safety.errors import InputError
 from ocular_safety.parameters.schema import Parameters
-from ocular_safety.records.sensors import CameraInfo, Image
-from ocular_safety.stack.component import Component
+from ocular_safety.records.knowledge import Context
+from ocular_safety.records.sensors import CameraInfo, Command, Image, Odometry
+from ocular_safety.stack.component import Port
+from ocular_safety.stack.memory import Learner
 from ocular_safety.stack.motion_inputs import motion_inputs
 from ocular_safety.stack.ports import CONTEXT, Ports
 
@@ -21,15 +25,19 @@ _DEPTH_IMAGES = 30  # kept, since labelling an image takes a while
 _LEAST_INTERVAL = 0.08  # s between the images that are used
 
 
-class ContextNode(Component):
+class ContextNode(Learner):
     period = 0.1
 
     def __init__(self, parameters: Parameters, tracker: ContextTracker | None = None) -> None:
         """`tracker` stands in for the bundle's while a bundle is being made."""
+        self._response: ResponseTracker | None = None
+        self._seen: Context | None = None
         if tracker is None:
             bundle = bundle_for(parameters)
             labels = list(bundle.manifest.floors.values())
             tracker = ContextTracker(parameters, labels, StretchEncoder(bundle).encode, bundle.id)
+            self._response = ResponseTracker(parameters, bundle, tracker.motion)
+            self.bundle_id = bundle.id
         self._tracker, self._camera = tracker, parameters.camera
         model = self._camera.segmentation_model
         self._segmenter = Segmenter(Path(model)) if model else None
@@ -37,10 +45,13 @@ class ContextNode(Component):
         self._waiting: deque[Image] = deque(maxlen=_DEPTH_IMAGES)
         self._depths: deque[Image] = deque(maxlen=_DEPTH_IMAGES)
         ports = Ports(parameters)
+        self._learns = self._response if parameters.adaptation.enabled else None
         super().__init__(
             [
-                (ports.odometry, tracker.on_odometry),
-                *motion_inputs(ports, tracker.frames, tracker.motion),
+                (ports.odometry, self._on_odometry),
+                *motion_inputs(ports, tracker.frames, tracker.motion, self._after_reference),
+                (ports.command_out, self._on_command),
+                (Port(parameters.adaptation.floor_topic, "std_msgs/msg/String"), self._on_floor),
                 (ports.camera_info, self._on_info),
                 (ports.depth, self._on_depth),
                 (ports.image, self._on_image),
@@ -50,9 +61,40 @@ class ContextNode(Component):
 
     def tick(self, now: float) -> None:
         if abs(now - self._observed_at) > self._timeout:
-            self.send(CONTEXT, self._tracker.blind(now))
+            self._tell(now, self._tracker.blind(now))
             if len(self._waiting) == _DEPTH_IMAGES:
                 self.note("no image on camera.depth_topic has the stamp of one on camera.topic")
+
+    def learned(self) -> Any:
+        return self._learns.learned() if self._learns else None
+
+    def recall(self, learned: Any) -> None:
+        if self._learns:
+            self._learns.recall(learned)
+
+    def _tell(self, now: float, seen: Context | None) -> None:
+        self._seen = seen
+        if seen:
+            self.send(CONTEXT, self._response.correct(seen, now) if self._response else seen)
+
+    def _on_odometry(self, now: float, odometry: Odometry) -> None:
+        before = self._tracker.motion.latest
+        self._tracker.on_odometry(now, odometry)
+        # Bad news does not wait for the next image.
+        if self._learns and self._tracker.motion.latest is not before and self._learns.on_wheels():
+            self._tell(now, self._seen)
+
+    def _after_reference(self, now: float) -> None:
+        if self._learns and self._learns.on_reference():
+            self._tell(now, self._seen)
+
+    def _on_command(self, now: float, command: Command) -> None:
+        if self._learns:
+            self._learns.efforts.on_command(now, command.velocity)
+
+    def _on_floor(self, now: float, name: str) -> None:
+        if self._response:
+            self._response.traction.tell(name.strip())
 
     def _on_info(self, now: float, info: CameraInfo) -> None:
         self._tracker.camera.info = info
@@ -84,7 +126,7 @@ class ContextNode(Component):
                 logits, camera = self._segmenter.logits(image.pixels), self._camera
                 labels = confident_labels(logits, camera.temperature, camera.min_confidence)
                 image = dataclasses.replace(image, pixels=labels)
-            self.send(CONTEXT, self._tracker.observe(image, depth))
+            self._tell(now, self._tracker.observe(image, depth))
         except InputError as error:
             self.note(str(error))
         else:
