@@ -94,7 +94,8 @@ class EffortFinder:
         return []
 
     def _scrub(self, sample: Sample) -> float:
-        return _SCRUB * self._radius * abs(sample.turn)
+        """The slip of each wheel that comes from turning, m/s."""
+        return self._radius * (_SCRUB * abs(sample.turn) + abs(sample.wheels_turn - sample.turn))
 
     def _is_slipping(self, sample: Sample) -> bool:
         if sample.slip is None:
@@ -132,7 +133,7 @@ class EffortFinder:
 
     def _motor_effort(self, window: list[Sample], change: float) -> Effort | None:
         last = window[-1]
-        is_turning = abs(last.turn) * self._radius > _STRAIGHT
+        is_turning = self._scrub(last) > _STRAIGHT
         if is_turning or abs(change) < _LEAST_FORCE or any(map(self._is_slipping, window)):
             return None
         # The tail of a motor's lag is no limit, so only a manoeuvre's best counts.

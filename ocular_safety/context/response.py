@@ -52,13 +52,15 @@ class ResponseTracker:
         self._told = [belief.lasting for belief in self._beliefs]
         self._position = motion.latest.position
 
-    def on_wheels(self) -> bool:
+    def on_wheels(self, wheels_turn: float) -> bool:
         """After the motion estimator has taken a reading. True if there is bad news."""
         motion, latest = self._motion, self._motion.latest
         self.traction.odometer += math.dist(latest.position[:2], self._position[:2])
         self._position, downhill = latest.position, complex(*latest.slope[:2])
         felt = None if motion.acceleration is None else complex(*motion.acceleration)
-        return self._add(self._slip.on_wheels(latest.stamp, motion.wheels, felt, downhill))
+        ahead, sideways, turn = motion.wheels  # the gyro has replaced their turn
+        wheels = ahead, sideways, wheels_turn
+        return self._add(self._slip.on_wheels(latest.stamp, wheels, turn, felt, downhill))
 
     def on_reference(self) -> bool:
         downhill = complex(*self._motion.latest.slope[:2])

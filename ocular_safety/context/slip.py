@@ -22,6 +22,7 @@ class Sample:
     stamp: float
     wheels: complex  # m/s
     turn: float  # rad/s
+    wheels_turn: float  # what the wheels make of it
     slip: complex | None = None  # the wheels' velocity less the body's; None if nothing tells
     force: complex = 0j  # m/s², since the sample before
 
@@ -36,9 +37,14 @@ class SlipTracker:
         self._reference = -math.inf, 0j
 
     def on_wheels(
-        self, stamp: float, wheels: Triple, acceleration: complex | None, downhill: complex
+        self,
+        stamp: float,
+        wheels: Triple,
+        turn: float,
+        acceleration: complex | None,
+        downhill: complex,
     ) -> Sample | None:
-        sample = Sample(stamp, complex(*wheels[:2]), wheels[2])
+        sample = Sample(stamp, complex(*wheels[:2]), turn, wheels[2])
         before = self._wheels[-1] if self._wheels else sample
         elapsed = stamp - before.stamp
         if not 0.0 < elapsed <= _LONGEST_GAP:
@@ -70,4 +76,6 @@ class SlipTracker:
         if not (0.0 < stamp - earlier <= _LONGEST_GAP and abs(nearest.stamp - stamp) < 0.06):
             return None
         force = (body - before) / (stamp - earlier) + 1j * velocity[2] * body - downhill
-        return Sample(stamp, nearest.wheels, velocity[2], nearest.wheels - body, force)
+        return Sample(
+            stamp, nearest.wheels, velocity[2], nearest.wheels_turn, nearest.wheels - body, force
+        )

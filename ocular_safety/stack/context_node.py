@@ -80,8 +80,9 @@ class ContextNode(Learner):
     def _on_odometry(self, now: float, odometry: Odometry) -> None:
         before = self._tracker.motion.latest
         self._tracker.on_odometry(now, odometry)
+        is_new = self._tracker.motion.latest is not before
         # Bad news does not wait for the next image.
-        if self._learns and self._tracker.motion.latest is not before and self._learns.on_wheels():
+        if is_new and self._learns and self._learns.on_wheels(odometry.velocity[2]):
             self._tell(now, self._seen)
 
     def _after_reference(self, now: float) -> None:
