@@ -3,23 +3,19 @@
 import contextlib
 import dataclasses
 import functools
-import os
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-import rclpy
-from rclpy.exceptions import InvalidNamespaceException
 from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
 
-from ocular_safety.errors import InputError
 from ocular_safety.logs.drive_log import DriveLog, logged_ports
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.planning.drive.driver import Driver
 from ocular_safety.ros.host import Host, message_class, port_quality
 from ocular_safety.ros.node_parameters import follow_clock
+from ocular_safety.ros.own_node import own_node
 from ocular_safety.ros.processes import Processes
 from ocular_safety.stack.component import Port
 from ocular_safety.stack.nodes import process_names
@@ -28,24 +24,6 @@ from ocular_safety.stack.ports import Ports
 _LISTENING = 5.0  # s for a running filter to be heard
 _STOPPING = 8.0  # s for the robot to come to rest after an interrupt
 _STALLED = 30.0  # s without a tick of /clock
-
-
-@contextlib.contextmanager
-def _node(namespace: str) -> Iterator[Node]:
-    context = rclpy.Context()
-    # rclpy's own handlers would shut ROS down before the last zero is sent.
-    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
-    try:
-        name, namespace = f"safety_drive_{os.getpid()}", f"/{namespace.strip('/')}"
-        node = Node(name, namespace=namespace, context=context)
-        try:
-            yield node
-        finally:
-            node.destroy_node()
-    except InvalidNamespaceException:
-        raise InputError(f"--namespace needs letters, digits, _ and /, not {namespace!r}") from None
-    finally:
-        rclpy.shutdown(context=context)
 
 
 def drive_robot(
@@ -58,7 +36,7 @@ def drive_robot(
 ) -> None:
     """If no filter is heard, one is started with the file and overrides in `own_filter`."""
     with contextlib.ExitStack() as stack:
-        node = stack.enter_context(_node(namespace))
+        node = stack.enter_context(own_node("safety_drive", namespace))
         follow_clock(node, parameters.use_sim_time)
         report, host = driver.report, Host(node, driver)
         driver.report, processes = report, None

@@ -107,7 +107,7 @@ class Driver(Component):
         self._room.see(self.localiser.obstacles())
         manoeuvre = self._programme.choose(self._room, self.localiser.pose_at(now))
         self.is_over = manoeuvre is None
-        self._outcome = manoeuvre and Outcome(manoeuvre)
+        self._outcome = Outcome(manoeuvre) if manoeuvre else None
         self._leg, self._leg_at, self._steady_at = 0, now, math.inf
 
     def _end(self, outcome: Outcome, is_disturbed: bool) -> None:
@@ -138,8 +138,11 @@ class Driver(Component):
 
     def _aim(self, now: float, heading: float) -> Floats | None:
         robot = self._robot
-        left = math.remainder(heading - self.localiser.pose_at(now + robot.latency)[2], math.tau)
-        if abs(left) <= _AIMED or now - self._leg_at > _LONGEST_AIM:
+        present, left = (
+            math.remainder(heading - self.localiser.pose_at(time)[2], math.tau)
+            for time in (now, now + robot.latency)
+        )
+        if max(abs(left), abs(present) / 2.0) <= _AIMED or now - self._leg_at > _LONGEST_AIM:
             return None
         rate = min(_AIM_GAIN * abs(left), math.sqrt(2.0 * robot.braking[2] * abs(left)))
         rate = min(max(rate, robot.deadband[2]), robot.max_velocity[2])

@@ -68,14 +68,18 @@ class Identification:
         braking = [self._braking(axis) if axis in self._axes else 0.0 for axis in range(3)]
         if self._robot.kind == "ackermann":
             braking[2] = braking[0] / self._robot.min_turning_radius
-        latency = max(
-            max(each.response, (each.length - _ERROR) / each.speed - each.speed / (2.0 * rate))
-            for each in self.stops
-            for rate in [braking[each.axis]]
-        )
+        latency = _SPARE_TIME + max(stop.response for stop in self.stops)
+        for stop in self.stops:
+            if stop.axis < 2:
+                slowing = stop.speed / (2.0 * braking[stop.axis])
+                latency = max(latency, _SPARE_TIME + (stop.length - _ERROR) / stop.speed - slowing)
+        # Skid steering turns in jerks. Their cost goes to turning alone, not to every axis.
+        for stop in self._of(2):
+            beyond = max(stop.length - stop.speed * latency, 1e-9)
+            braking[2] = min(braking[2], stop.speed**2 / (2.0 * beyond))
         return {
             "braking": [min(math.floor(100.0 * rate) / 100.0, 50.0) for rate in braking],
-            "latency": math.ceil(100.0 * (latency + _SPARE_TIME)) / 100.0,
+            "latency": math.ceil(100.0 * latency) / 100.0,
             "tested_velocity": [
                 round(max((each.speed for each in self._of(axis)), default=0.0), 2)
                 for axis in range(3)

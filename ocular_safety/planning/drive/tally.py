@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ocular_safety.arrays import Floats
 from ocular_safety.calibration.recorder import StopRecorder
+from ocular_safety.conformal.threshold import samples_needed
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.sensors import Command
 from ocular_safety.stack.component import Component
@@ -19,7 +21,7 @@ LEAST_CURVATURE = 0.03  # 1/m
 
 _LEAST_SPEED = 0.2  # m/s; a slower stop is too short to be measured
 _BINS = 5
-_RESERVE = 1.2  # for stops that cannot be measured
+_RESERVE = 20  # stops that fit the model, or cannot be measured
 _STEPS, _SPINS = 12, 6
 
 
@@ -48,7 +50,7 @@ class Tally(Component):
             if tops[axis]
             for cell in _cells(kind, tops[axis], _BINS, deadband[axis])
         ]
-        each = math.ceil(_RESERVE * (1.0 / parameters.risk - 1.0) / len(stops))
+        each = math.ceil((samples_needed(parameters.risk) + _RESERVE) / len(stops))
         self.wanted = dict.fromkeys(stops, each)
         self.wanted |= dict.fromkeys(_cells(STEP, tops[0], 1, deadband[0]), _STEPS)
         if robot.kind != "ackermann":
@@ -62,7 +64,8 @@ class Tally(Component):
         return sum(count for cell, count in self.counts.items() if cell.kind in STOPS)
 
     def start_log(self) -> None:
-        self._recorder, self._last = StopRecorder(), np.zeros(3)
+        self._recorder = StopRecorder()
+        self._last: Floats = np.zeros(3)
 
     def on_command(self, now: float, command: Command) -> None:
         velocity = command.velocity
