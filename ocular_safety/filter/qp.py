@@ -6,6 +6,7 @@ from scipy import sparse
 
 from ocular_safety.arrays import Floats
 from ocular_safety.filter.on_path import solve_on_path
+from ocular_safety.filter.one_row import solve_one_row
 from ocular_safety.robots.kind import Linearisation
 
 _MAX_ITERATIONS = 75  # what needs more is all but infeasible, and the gate ramps down instead
@@ -45,7 +46,12 @@ class CorrectionSolver:
         problem = self._problem
         if solve_on_path(problem.gradients, problem.low, problem.high, self._solution):
             return self._solution
-        return self.iterate()
+        if problem.feasible is None:
+            return self.iterate()
+        if solve_one_row(problem.gradients, problem.low, problem.high, self._solution):
+            return self._solution
+        solution = self.iterate()
+        return problem.feasible if solution is None else solution
 
     def iterate(self) -> Floats | None:
         """The same, by OSQP alone."""

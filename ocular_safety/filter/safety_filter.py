@@ -18,7 +18,7 @@ from ocular_safety.filter.supervisor import Supervisor
 from ocular_safety.parameters.files import load_any_parameters
 from ocular_safety.parameters.kinds import kind_of
 from ocular_safety.parameters.live import check_live_change
-from ocular_safety.records.decisions import Decision
+from ocular_safety.records.decisions import Action, Decision
 from ocular_safety.robots.kind import Robot
 from ocular_safety.sensing.kind import KindParameters, KindSenses
 
@@ -208,7 +208,8 @@ class SafetyFilter(Generic[KindParameters, KindSenses]):
                 break
             candidate = robot.corrected(candidate, correction)
             if not self._gate.objection(candidate, command):
-                return self._answers.checked(now, command, candidate, "correct", objection)
+                action: Action = "correct" if any(candidate.tolist()) else "stop"
+                return self._answers.checked(now, command, candidate, action, objection)
         ramp = self._gate.fall_back(command)
         return self._answers.checked(
             now, command, ramp, "brake" if ramp.any() else "stop", objection

@@ -6,9 +6,10 @@ from pydantic import Field, StrictStr, model_validator
 
 from ocular_safety.parameters.robot import RobotLimits
 from ocular_safety.parameters.schema import StackParameters
-from ocular_safety.parameters.types import Group, Needs, Number, OptionalTopic, Topic
+from ocular_safety.parameters.types import Count, Group, Needs, Number, OptionalTopic, Topic
 
 MAX_JOINTS = 12
+MAX_SPHERES = 128
 
 CommandType = Literal["JointJog", "Float64MultiArray", "JointTrajectory"]
 PerJoint = Annotated[
@@ -23,6 +24,11 @@ Joints = Annotated[
     tuple[StrictStr, ...],
     Field(min_length=1, max_length=MAX_JOINTS),
     Needs(f"a list of 1 to {MAX_JOINTS} names"),
+]
+Offset = Annotated[
+    tuple[Annotated[Number, Field(ge=-5.0, le=5.0)], ...],
+    Field(min_length=3, max_length=3),
+    Needs("three numbers from -5 to 5"),
 ]
 LinkPairs = Annotated[tuple[StrictStr, ...], Needs('a list like `["link_a link_b"]`')]
 
@@ -39,6 +45,7 @@ class ArmRobot(RobotLimits):
     )
     joints: Joints = Field(description="Those that are commanded, in the order of an array.")
     tool_frame: str = Field(min_length=1, description="The link that holds the payload or tool.")
+    tool_offset: Offset = Field((0.0, 0.0, 0.0), description="The tool point in that frame, m.")
     max_velocity: PerJoint = Field(description="Top speeds, within the URDF's: rad/s or m/s.")
     braking: PerJoint = Field(
         description="What each joint achieves in its worst pose with `max_payload`: rad/s², m/s²."
@@ -48,9 +55,17 @@ class ArmRobot(RobotLimits):
     )
     max_payload: Number = Field(0.0, ge=0.0, le=2000.0, description="The rated payload, kg.")
     payload_radius: Number = Field(
-        0.0, ge=0.0, le=2.0, description="Of a ball around `tool_frame` that holds any payload, m."
+        0.0, ge=0.0, le=2.0, description="Of a ball around the tool point that holds any payload, m."
     )
-    ignored_pairs: LinkPairs = Field((), description="Links that may touch each other.")
+    spheres: Count = Field(
+        64, ge=1, le=MAX_SPHERES, description="How many to fit; more fit closer and take longer."
+    )
+    ignored_pairs: Offset = Annotated[
+    tuple[Annotated[Number, Field(ge=-5.0, le=5.0)], ...],
+    Field(min_length=3, max_length=3),
+    Needs("three numbers from -5 to 5"),
+]
+LinkPairs = Field((), description="Links that may touch each other.")
 
     def body(self) -> dict[str, object]:
         return {"joints": self.joints}
@@ -74,6 +89,9 @@ class ContactParameters(Group):
     max_stiffness: Number = Field(
         20000.0, ge=10.0, le=1e7, description="Of the stiffest contact, arm included, N/m."
     )
+    min_stiffness: Number = Field(
+        1000.0, ge=1.0, le=1e7, description="No contact is taken to be softer than this, N/m."
+    )
     force_noise: Number = Field(
         0.2, ge=0.001, le=100.0, description="The wrench's standard deviation, N."
     )
@@ -81,6 +99,8 @@ class ContactParameters(Group):
     @model_validator(mode="after")
     def _check_region(self) -> "ContactParameters":
         _check_box("contact.region", self.region)
+        if self.min_stiffness > self.max_stiffness:
+            raise ValueError("contact.min_stiffness needs to be at most contact.max_stiffness")
         if bool(self.region) != bool(self.wrench_topic):
             raise ValueError("contact.region and contact.wrench_topic need each other")
         return self
@@ -93,6 +113,9 @@ class ArmParameters(StackParameters):
     )
     self_margin: Number = Field(
         0.01, ge=0.0, le=0.5, description="Clearance kept between the spheres of two links, m."
+    )
+    body_padding: Number = Field(
+        0.015, ge=0.0, le=0.5, description="A cloud's points this near a link are the arm's own, m."
     )
     joint_margin: Number = Field(
         0.05, ge=0.001, le=1.0, description="Kept from each joint's limits: rad or m."
@@ -114,6 +137,8 @@ class ArmParameters(StackParameters):
     @model_validator(mode="after")
     def _check_arm(self) -> "ArmParameters":
         _check_box("workspace", self.workspace)
+        if self.body_padding >= self.margin:
+            raise ValueError("body_padding needs to be below margin, or it would hide obstacles")
         for name, source in self.sources.items():
             if source.type != "pointcloud":
                 raise ValueError(f"{name}.type needs to be pointcloud when robot.kind is arm")

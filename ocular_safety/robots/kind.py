@@ -21,6 +21,7 @@ class Linearisation:
     gradients: Floats  # [variable][row], each column ending in the identity's 1
     low: Floats
     high: Floats
+    feasible: Floats | None = None  # a correction that is known to fit, if the kind has one
 
     @classmethod
     def empty(cls, rows: int, variables: int) -> "Linearisation":
