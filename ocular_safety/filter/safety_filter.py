@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ocular_safety.arrays import Floats
 from ocular_safety.errors import InputError
+from ocular_safety.filter import probing
 from ocular_safety.filter.answers import HELD, Answers
 from ocular_safety.filter.gate import Gate
 from ocular_safety.filter.knowledge import Knowledge
@@ -43,6 +44,8 @@ class SafetyFilter(Generic[KindParameters, KindSenses]):
         self.supervisor = Supervisor(self.senses.health)
         self.solver = CorrectionSolver(self.robot.linearisation)
         self._gate = Gate(self.robot)
+        is_probing = parameters.adaptation.probing
+        self._probe = probing.Probe(parameters.robot.braking[0]) if is_probing else None
         self._answers = Answers(self.robot, self.supervisor, self.knowledge)
         self._answers.configure(parameters)
         self._now = self._commanded_at = self._checked_at = -math.inf
@@ -94,6 +97,10 @@ class SafetyFilter(Generic[KindParameters, KindSenses]):
         scale, zone = robot.zone(wanted)
         if scale == 0.0:
             return answers.checked(now, wanted, np.zeros_like(wanted), "stop", f"zone {zone}", zone)
+        if self._probe and self._probe.is_tapping(
+            now, answers.last, self.knowledge.dynamics, self._meets_obstacle_within
+        ):
+            return answers.checked(now, wanted, np.zeros_like(wanted), "probe", probing.CAUSE)
         limited, limit = robot.limit(wanted, scale)
         if objection := self._gate.objection(limited, wanted):
             return self._correct(now, wanted, limited, objection, may_steer=True)
@@ -196,6 +203,12 @@ class SafetyFilter(Generic[KindParameters, KindSenses]):
             return reason
         self.robot.begin(now, self.senses.motion.latest, self._hold)
         return ""
+
+    def _meets_obstacle_within(self, seconds: float, velocity: Floats) -> bool:
+        self.robot.begin(self._now, self.senses.motion.latest, seconds)
+        obstruction = self.robot.obstruction(velocity, last_resort=False)
+        self.robot.begin(self._now, self.senses.motion.latest, self._hold)
+        return bool(obstruction)
 
     def _correct(
         self, now: float, command: Floats, refused: Floats, objection: str, may_steer: bool

@@ -12,7 +12,13 @@ from ocular_safety.parameters.schema import FILTER_NODE, Parameters, StackParame
 from ocular_safety.parameters.validation import validate_any, wheeled_only
 from ocular_safety.parameters.yaml_files import read_yaml
 
-_PATHS = "bundle", "recording_folder", "camera.segmentation_model", "robot.urdf"
+_PATHS = (
+    "bundle",
+    "recording_folder",
+    "adaptation.state_folder",
+    "camera.segmentation_model",
+    "robot.urdf",
+)
 _SECTION = "ros__parameters"
 
 

@@ -22,8 +22,9 @@ from ocular_safety.errors import InputError
 from ocular_safety.parameters.schema import FILTER_NODE, Parameters
 from ocular_safety.parameters.validation import wheeled_only
 from ocular_safety.ros.commands import CONTROLLER, PLANNER, REFUSED, RELAY, SIMULATOR
-from ocular_safety.ros.host import Host
+from ocular_safety.ros.host import Host, every
 from ocular_safety.ros.node_parameters import declare, follow_clock, read_parameters
+from ocular_safety.stack import memory
 from ocular_safety.stack.component import Component
 from ocular_safety.stack.nodes import NODES, RECORDER, WATCHDOG, build
 from ocular_safety.stack.watchdog import Watchdog
@@ -86,9 +87,16 @@ def _start(name: str, settings: dict[str, Any]) -> tuple[Node, Host, Callable[[]
     needs_clock = name not in (SIMULATOR, WATCHDOG, RECORDER, RELAY)
     follow_clock(plain, parameters.use_sim_time and needs_clock)
     declare(plain, parameters, is_fixed=True)
-    host = Host(plain, _component(name, plain, parameters, settings["options"]))
+    component = _component(name, plain, parameters, settings["options"])
+    host, folder = Host(plain, component), parameters.adaptation.state_folder
+    # A simulation or a replayed bag must not teach the real robot.
+    is_kept = folder and parameters.adaptation.enabled and not parameters.use_sim_time
+    kept = None
+    if is_kept and isinstance(component, memory.Learner):
+        kept = memory.Memory(component, Path(folder), plain.get_fully_qualified_name())
+        every(plain, memory.PERIOD, kept.save)
     plain.get_logger().info("active")
-    return plain, host, lambda: None
+    return plain, host, kept.save if kept else lambda: None
 
 
 def main() -> None:
