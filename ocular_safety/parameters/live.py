@@ -13,6 +13,8 @@ _AT_START = {
     "cmd_vel_out_stamped",
     "node_name",
     "observation_sources",
+    "people.model",
+    "people.risk_share",
     "polygons",
     "recording_folder",
     "risk",

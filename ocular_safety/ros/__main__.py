@@ -26,7 +26,7 @@ from ocular_safety.ros.host import Host, every
 from ocular_safety.ros.node_parameters import declare, follow_clock, read_parameters
 from ocular_safety.stack import memory
 from ocular_safety.stack.component import Component
-from ocular_safety.stack.nodes import NODES, RECORDER, WATCHDOG, build
+from ocular_safety.stack.nodes import NODES, PREDICTOR, RECORDER, WATCHDOG, build
 from ocular_safety.stack.watchdog import Watchdog
 
 _LAST_WORDS = 0.2  # s for subscribers to read what has arrived
@@ -72,7 +72,9 @@ def _component(name: str, node: Node, parameters: Any, options: dict[str, Any]) 
         from ocular_safety.ros.relay import relay
 
         return relay(node)
-    return build(name, parameters) if name in NODES else _simulated(name, parameters, options)
+    if name in (*NODES, PREDICTOR):
+        return build(name, parameters)
+    return _simulated(name, parameters, options)
 
 
 def _start(name: str, settings: dict[str, Any]) -> tuple[Node, Host, Callable[[], None]]:

@@ -6,7 +6,7 @@ from typing import Any
 from ocular_safety.filter.safety_filter import SafetyFilter
 from ocular_safety.stack.component import Handler, Port
 from ocular_safety.stack.motion_inputs import motion_inputs
-from ocular_safety.stack.ports import CALIBRATION, DYNAMICS, Ports
+from ocular_safety.stack.ports import CALIBRATION, DYNAMICS, FORECASTS, Ports
 
 
 def filter_inputs(ports: Ports, safety: SafetyFilter) -> list[tuple[Port, Handler]]:
@@ -27,6 +27,8 @@ def filter_inputs(ports: Ports, safety: SafetyFilter) -> list[tuple[Port, Handle
         ),
         *motion_inputs(ports, senses.frames, senses.motion),
         (ports.footprint, senses.on_footprint),
+        (ports.people, in_time(senses.people.on_tracks)),
+        *([(FORECASTS, senses.people.on_forecasts)] if safety.parameters.people.model else []),
         (DYNAMICS, in_time(knowledge.on_dynamics)),
         (CALIBRATION, in_time(knowledge.on_calibration)),
     ]

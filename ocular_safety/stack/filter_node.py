@@ -14,7 +14,7 @@ from ocular_safety.records.decisions import Decision, FilterStatus
 from ocular_safety.records.sensors import Command
 from ocular_safety.sensing.kind import KindParameters, KindSenses
 from ocular_safety.stack.component import Component
-from ocular_safety.stack.ports import STATUS, ports_of
+from ocular_safety.stack.ports import STATUS, TRACKS, ports_of
 
 _STATUS_PERIOD = 0.1  # s, unless the action or the mode changes
 
@@ -27,6 +27,7 @@ class FilterNode(Component, Generic[KindParameters, KindSenses]):
         self.filter: SafetyFilter[KindParameters, KindSenses] = SafetyFilter(parameters)
         self._ports = ports = ports_of(parameters)
         self._frame = parameters.base_frame_id
+        self._people = getattr(self.filter.senses, "people", None)  # an arm tracks nobody
         self._told_at = -math.inf
         self._told: tuple[str, ...] = ()
         super().__init__(
@@ -38,12 +39,14 @@ class FilterNode(Component, Generic[KindParameters, KindSenses]):
                 (dataclasses.replace(ports.hold, delivery="latched"), self._on_hold),
                 (ports.command_in, self._on_command),
             ],
-            [ports.command_out, STATUS],
+            [ports.command_out, STATUS, *([TRACKS] if self._people else [])],
         )
 
     def tick(self, now: float) -> None:
         if decision := self.filter.recheck(now):
             self._answer(decision)
+        if self._people and (tracks := self._people.news()):
+            self.send(TRACKS, tracks)
         # The status waits for the timer, so that it never delays a command.
         decision = self.filter.status(now)
         told = decision.action, decision.mode

@@ -3,7 +3,7 @@
 import pkgutil
 
 from ocular_safety.parameters.kinds import kind_of
-from ocular_safety.parameters.schema import FILTER_NODE, StackParameters
+from ocular_safety.parameters.schema import FILTER_NODE, Parameters, StackParameters
 from ocular_safety.stack.component import Component
 
 # By name, so that the fast node never imports what only the others use.
@@ -13,12 +13,16 @@ NODES = {
     "safety_dynamics": "ocular_safety.stack.dynamics_node:DynamicsNode",
     "safety_calibration": "ocular_safety.stack.calibration_node:CalibrationNode",
 }
+PREDICTOR = "safety_predictor"
+_PREDICTOR_NODE = {PREDICTOR: "ocular_safety.stack.predictor_node:PredictorNode"}
 WATCHDOG, RECORDER = "safety_watchdog", "safety_recorder"
 
 
 def node_names(parameters: StackParameters) -> list[str]:
     """Without a bundle the slow nodes have nothing to say."""
-    return list(NODES) if parameters.bundle else [FILTER_NODE]
+    names = list(NODES) if parameters.bundle else [FILTER_NODE]
+    has_model = isinstance(parameters, Parameters) and parameters.people.model
+    return [*names, PREDICTOR] if has_model else names
 
 
 def process_names(parameters: StackParameters) -> list[str]:
@@ -28,7 +32,7 @@ def process_names(parameters: StackParameters) -> list[str]:
 
 
 def build(name: str, parameters: StackParameters) -> Component:
-    nodes = {**NODES, **kind_of(parameters).nodes}
+    nodes = {**NODES, **_PREDICTOR_NODE, **kind_of(parameters).nodes}
     component: Component = pkgutil.resolve_name(nodes[name])(parameters)
     return component
 

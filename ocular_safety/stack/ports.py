@@ -12,6 +12,8 @@ CONTEXT = Port("safety_filter/context", "ocular_safety/msg/Context", "newest")
 DYNAMICS = Port("safety_filter/dynamics", "ocular_safety/msg/Dynamics", "newest")
 CALIBRATION = Port("safety_filter/calibration", "ocular_safety/msg/Calibration", "latched")
 STATUS = Port("safety_filter/status", "ocular_safety/msg/FilterStatus")
+TRACKS = Port("safety_filter/tracks", "ocular_safety/msg/Tracks", "newest")
+FORECASTS = Port("safety_filter/forecasts", TRACKS.message, "newest")
 CLOCK = Port("/clock", "rosgraph_msgs/msg/Clock")
 
 ODOMETRY = "nav_msgs/msg/Odometry"
@@ -64,6 +66,7 @@ class Ports(StackPorts):
         self.footprint = Port(
             parameters.robot.footprint_topic, "geometry_msgs/msg/PolygonStamped", "newest"
         )
+        self.people = Port(parameters.people.topic, TRACKS.message, "newest")
         camera = parameters.camera
         self.image = Port(camera.topic, "sensor_msgs/msg/Image", "newest")
         self.depth = Port(camera.topic and camera.depth_topic, "sensor_msgs/msg/Image", "newest")
