@@ -11,7 +11,8 @@ from ocular_safety.conformal.novelty import NoveltyDetector
 from ocular_safety.conformal.partition import Partition
 from ocular_safety.conformal.threshold import leaf_thresholds
 from ocular_safety.errors import InputError
-from ocular_safety.parameters.robot import RobotParameters
+from ocular_safety.parameters.kinds import AnyRobot
+from ocular_safety.parameters.robot import RobotLimits
 from ocular_safety.records.knowledge import MAX_SPEEDS, MAX_STRETCHES
 from ocular_safety.records.prior import Prior
 
@@ -24,7 +25,7 @@ class Manifest(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     format_version: int = FORMAT_VERSION
-    robot: RobotParameters
+    robot: AnyRobot
     # Each floor's name, and its value in a label image.
     floors: dict[str, Annotated[int, Field(ge=0, le=254)]] = Field(
         min_length=1, max_length=MAX_STRETCHES - 1
@@ -114,9 +115,6 @@ class Bundle:
             and ((prior.std >= 0.0) & (prior.low <= prior.high) & (prior.forgetting >= 0.0)).all()
         )
 
-    def check_robot(self, robot: RobotParameters) -> None:
-        made_for = self.manifest.robot
-        if robot.kind != made_for.kind or set(robot.footprint) != set(made_for.footprint):
-            raise InputError("it was made for another robot.kind or robot.footprint")
-        if np.greater(robot.max_velocity, made_for.max_velocity).any():
-            raise InputError(f"it covers a robot.max_velocity up to {list(made_for.max_velocity)}")
+    def check_robot(self, robot: RobotLimits) -> None:
+        if mismatch := self.manifest.robot.mismatch(robot):
+            raise InputError(mismatch)

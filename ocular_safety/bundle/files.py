@@ -18,7 +18,7 @@ from ocular_safety.conformal.novelty import NoveltyDetector
 from ocular_safety.conformal.partition import Partition
 from ocular_safety.errors import InputError
 from ocular_safety.files import write_atomically
-from ocular_safety.parameters.schema import Parameters
+from ocular_safety.parameters.schema import StackParameters
 from ocular_safety.records.prior import Prior
 
 MAX_BYTES = 500_000_000
@@ -75,7 +75,7 @@ def read_bundle(file: Path) -> Bundle:
     raise InputError(f"bundle {file}: {cause}")
 
 
-def bundle_for(parameters: Parameters) -> Bundle:
+def bundle_for(parameters: StackParameters) -> Bundle:
     """The bundle that the parameters name, if it was made for their robot."""
     if not parameters.bundle:
         raise InputError("bundle is empty, and this node needs one")

@@ -14,7 +14,11 @@ def _project(gradients: Floats, low: Floats, high: Floats, row: int, x: Floats) 
     for _ in range(len(x) + 2):
         value = slope = 0.0
         for variable in range(len(x)):
-            gradient, least, most = gradients[variable, row], low[rows + variable], high[rows + variable]
+            gradient, least, most = (
+                gradients[variable, row],
+                low[rows + variable],
+                high[rows + variable],
+            )
             x[variable] = min(max(multiplier * gradient, least), most)
             value += gradient * x[variable]
             if x[variable] < most if gradient > 0.0 else x[variable] > least:

@@ -55,17 +55,15 @@ class ArmRobot(RobotLimits):
     )
     max_payload: Number = Field(0.0, ge=0.0, le=2000.0, description="The rated payload, kg.")
     payload_radius: Number = Field(
-        0.0, ge=0.0, le=2.0, description="Of a ball around the tool point that holds any payload, m."
+        0.0,
+        ge=0.0,
+        le=2.0,
+        description="Of a ball around the tool point that holds any payload, m.",
     )
     spheres: Count = Field(
         64, ge=1, le=MAX_SPHERES, description="How many to fit; more fit closer and take longer."
     )
-    ignored_pairs: Offset = Annotated[
-    tuple[Annotated[Number, Field(ge=-5.0, le=5.0)], ...],
-    Field(min_length=3, max_length=3),
-    Needs("three numbers from -5 to 5"),
-]
-LinkPairs = Field((), description="Links that may touch each other.")
+    ignored_pairs: LinkPairs = Field((), description="Links that may touch each other.")
 
     def body(self) -> dict[str, object]:
         return {"joints": self.joints}

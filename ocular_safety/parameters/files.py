@@ -17,6 +17,7 @@ _PATHS = (
     "recording_folder",
     "adaptation.state_folder",
     "camera.segmentation_model",
+    "people.model",
     "robot.urdf",
 )
 _SECTION = "ros__parameters"

@@ -6,7 +6,8 @@ The parts are given by name, so that a process imports only those of its own rob
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ocular_safety.parameters.arm import ArmParameters
+from ocular_safety.parameters.arm import ArmParameters, ArmRobot
+from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.parameters.schema import Parameters, StackParameters
 
 
@@ -39,6 +40,7 @@ ARM = Kind(
     },
 )
 KINDS = {"differential": WHEELED, "omni": WHEELED, "ackermann": WHEELED, "arm": ARM}
+AnyRobot = RobotParameters | ArmRobot  # as a bundle keeps it
 
 
 def kind_of(parameters: StackParameters) -> Kind:
