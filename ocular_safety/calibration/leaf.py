@@ -36,7 +36,10 @@ class Leaf:
 
     @property
     def threshold(self) -> float:
-        return self._calibrated * self.state.scale + self.state.offset
+        return self.in_service(self._calibrated)
+
+    def in_service(self, calibrated: float) -> float:
+        return calibrated * self.state.scale + self.state.offset
 
     @property
     def is_shifted(self) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ocular_safety.arrays import Floats
 from ocular_safety.conformal.partition import Partition
+from ocular_safety.conformal.threshold import samples_needed
 from ocular_safety.dynamics.checks import LARGEST, check_dynamics
 from ocular_safety.dynamics.features import entry_features
 from ocular_safety.errors import InputError
@@ -14,6 +15,7 @@ from ocular_safety.records.knowledge import Calibration, Dynamics
 from ocular_safety.records.motion import BrakingTable, Doubt
 
 _MAX_LAG = 5.0  # s
+_LEAST_RISK = 1e-9
 _REACH = 0.9  # an entry needs a scored stop from at least this share of its speed
 
 
@@ -58,7 +60,8 @@ def fold(
     partition = Partition(
         calibration.feature, calibration.split, calibration.left, calibration.right
     )
-    if not partition.leaf_count == len(calibration.thresholds) == len(calibration.top_speeds):
+    by_leaf = calibration.thresholds, calibration.counts, calibration.top_speeds
+    if any(len(values) != partition.leaf_count for values in by_leaf):
         raise InputError("the calibration needs one threshold for each leaf")
     features = entry_features(model.speeds, context.encodings)
     shape = model.braking.shape
@@ -68,7 +71,8 @@ def fold(
 
     is_scored &= np.isfinite(thresholds)
     doubt = np.full((shape[0] + 1, *shape[1:]), Doubt.UNSEEN.value)
-    doubt[:-1] = np.where(is_scored, Doubt.NONE.value, Doubt.FEW_STOPS.value)
+    is_enough = is_scored & (calibration.counts[leaves] >= samples_needed(calibration.risk))
+    doubt[:-1] = np.where(is_enough, Doubt.NONE.value, Doubt.FEW_STOPS.value)
     for leaf in calibration.shifted:
         doubt[:-1][leaves == leaf] = Doubt.SHIFTED.value
     doubt[:-1][~context.familiar] = Doubt.UNFAMILIAR.value
@@ -107,6 +111,8 @@ def _check(dynamics: Dynamics, calibration: Calibration, axes: int) -> None:
     check_dynamics(dynamics, axes)
     if calibration.top_speeds.shape[1:] != (axes,):
         raise InputError("the calibration has the wrong shape")
+    if not _LEAST_RISK <= calibration.risk < 1.0:
+        raise InputError("the calibration holds an impossible risk")
     thresholds = calibration.thresholds
     if not ((thresholds >= 0.0) & (thresholds <= LARGEST) | (thresholds == np.inf)).all():
         raise InputError("the calibration holds an impossible threshold")

@@ -19,8 +19,9 @@ from ocular_safety.robots.planar.poses import compose, invert
 from ocular_safety.sensing.frames import Frames
 from ocular_safety.stack.component import Handler, Port
 from ocular_safety.stack.memory import Learner
-from ocular_safety.stack.ports import CALIBRATION, DYNAMICS, Ports
+from ocular_safety.stack.ports import CALIBRATION, DYNAMICS, TRACKS, Ports
 
+_AMONG_PEOPLE = 5.0  # s after the last of them was tracked
 _LEAVES = TypeAdapter(list[LeafState])
 
 
@@ -37,7 +38,11 @@ class Calibrator(Learner):
         super().__init__([*inputs, (DYNAMICS, self._on_dynamics)], [CALIBRATION])
 
     def tick(self, now: float) -> None:
-        self.send(CALIBRATION, self._thresholds.calibration(now))
+        self.send(CALIBRATION, self._thresholds.calibration(now, self.risk_share(now)))
+
+    def risk_share(self, now: float) -> float:
+        """How much of `risk` is the robot's own."""
+        return 1.0
 
     def add(self, now: float, scored: Scored) -> None:
         if self._is_adaptive:
@@ -70,14 +75,24 @@ class CalibrationNode(Calibrator):
         ports = Ports(parameters)
         self._recorder, self._frames = StopRecorder(), Frames(parameters.base_frame_id)
         self._foreseen: Dynamics | None = None
+        self._people_at, self._own_share = -math.inf, 1.0 - parameters.people.risk_share
         super().__init__(
             parameters,
             [
                 (ports.tf_static, lambda now, transforms: self._frames.update(transforms)),
                 (ports.reference, self._on_reference),
                 (ports.command_out, self._on_command),
+                (TRACKS, self._on_tracks),
             ],
         )
+
+    def risk_share(self, now: float) -> float:
+        return self._own_share if 0.0 <= now - self._people_at < _AMONG_PEOPLE else 1.0
+
+    def _on_tracks(self, now: float, tracks: object) -> None:
+        before, self._people_at = self.risk_share(now), now
+        if self.risk_share(now) != before:
+            self.tick(now)
 
     def _on_command(self, now: float, command: Command) -> None:
         # A stop is judged by what was believed before it, not by what it went on to teach.
