@@ -25,6 +25,7 @@ _PUSH = 2.0  # m/s² that widen the slip, as friction never does
 _AFTER_PUSH = 0.15  # s
 _NO_COMMAND = np.full(3, np.nan)
 _CAUTION = 0.03  # of a measured force
+_PEAKY = 0.08  # of a peak, which overstates the mean
 
 
 @dataclass(slots=True)
@@ -145,5 +146,5 @@ class EffortFinder:
         )
         force, speed = self._peak, last.wheels.real
         return Effort(
-            last.stamp, self._manoeuvre, force, _CAUTION * force, is_limit, speed, commands[-1]
+            last.stamp, self._manoeuvre, force, _PEAKY * force, is_limit, speed, commands[-1]
         )

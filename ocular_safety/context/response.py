@@ -71,7 +71,10 @@ class ResponseTracker:
         self._told = [belief.lasting for belief in self._beliefs]
         if not self.traction.is_blind:
             _, cells = cells_around(seen, invert(seen.grid_pose)[:2], seen.cell_size)
-            self.traction.underfoot = _stretch(int(cells.max())) if cells.size else 0
+            cell = int(cells.max()) if cells.size else UNSEEN
+            # A skid that nothing measures makes the camera forget the ground, just when it counts.
+            if cell != UNSEEN or not self._motion.is_guessing:
+                self.traction.underfoot = _stretch(cell)
         if self._numbers and self._numbers.adopted:
             seen = replace(seen, encodings=seen.encodings.copy())
             for stretch, numbers in self._numbers.adopted.items():
@@ -107,7 +110,7 @@ class ResponseTracker:
         )
 
     def _nearby(self) -> set[int]:
-        if self.traction.is_blind:
+        if self.traction.is_blind or self._motion.is_guessing:
             return {self.traction.underfoot}
         if self._seen is None or not self._seen[0].cells.size:
             return {0}
