@@ -1,0 +1,1 @@
+"""How the stack copes when the floor or the robot changes in mid-run."""
