@@ -1,0 +1,1 @@
+"""Conformal regions around real people's paths, and an MPC that plans among them."""
