@@ -15,6 +15,7 @@ _FRAMES_A_STEP = 10
 _SUFFIXES = ".txt", ".csv", ".tsv"
 _NOTES = re.compile(r"\.|source|readme|licen[cs]e", re.IGNORECASE)
 _COLUMNS = r"frame", r"person|ped|track|agent|id", r"(pos\w*?)?x(?![a-z])", r"(pos\w*?)?y(?![a-z])"
+_USUAL = [0, 1, 2, 3]
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _MOST_TITLE_LINES = 100
 _LARGEST = 1e9
@@ -74,14 +75,14 @@ def _read_rows(file: Path) -> Floats:
         raise InputError(f"{file} is not UTF-8 text; save it as that") from None
     except csv.Error as error:
         raise InputError(f"{file}: {error}") from None
-    table = [(number, cells) for number, cells in table if cells and not cells[0].startswith("#")]
-    titles = [cells for number, cells in table if number <= first]
-    for number, cells in table[len(titles) :]:
+    titles = [cells for _, cells in table[:first] if cells]
+    table = [(number, cells) for number, cells in table[first:] if cells and cells[0][0] != "#"]
+    for number, cells in table:
         if not (_is_row(cells) and max(abs(float(cell)) for cell in cells) <= _LARGEST):
             shown = f"{lines[number - 1]!r:.60}"
             raise InputError(f"{file}, line {number}: needs frame, person, x and y, not {shown}")
-    rows = np.array([cells for _, cells in table[len(titles) :]], float)
-    return rows[:, _order(file, titles[-1])] if titles and len(titles[-1]) > 2 else rows
+    rows = np.array([cells for _, cells in table], float)
+    return rows[:, _order(file, titles[-1])] if titles else rows
 
 
 def _first_row(file: Path, lines: list[str]) -> tuple[int, str]:
@@ -92,15 +93,16 @@ def _first_row(file: Path, lines: list[str]) -> tuple[int, str]:
     raise InputError(f"{file} needs rows of four numbers: frame, person, x and y")
 
 
-def _order(file: Path, header: list[str]) -> list[int]:
-    names = [name.lower() for name in header if not name.startswith(("(", "["))]
+def _order(file: Path, above: list[str]) -> list[int]:
+    """The columns' places, if the line above the rows names them. It may also be a mere title."""
+    names = [cell.lower().lstrip("# ") for cell in above if cell != "#" and cell[0] not in "(["]
     order = [
         next((index for index, name in enumerate(names) if re.match(pattern, name)), -1)
         for pattern in _COLUMNS
     ]
-    if sorted(order) != list(range(len(_COLUMNS))):
-        shown = f"{' '.join(header)!r:.60}"
-        raise InputError(
-            f"{file}: the line above the rows needs to name frame, person, x and y, not {shown}"
-        )
-    return order
+    if sorted(order) == _USUAL:
+        return order
+    if len(names) != len(_USUAL) or above[0][0] == "#":
+        return _USUAL
+    shown = f"{' '.join(above)!r:.60}"
+    raise InputError(f"{file}: its header needs to name frame, person, x and y, not {shown}")

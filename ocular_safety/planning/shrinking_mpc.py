@@ -23,7 +23,7 @@ from ocular_safety.errors import InputError
 
 _EFFORT = 0.02  # the weight of squared acceleration against squared distance from the goal
 _BACK_OFF = 0.005  # of every bound, in its own unit, for the solver's tolerance
-_ROUNDS = 2
+_ROUNDS, _SETTLED = 6, 0.01  # of new tangents, until the plan moves less than this, m
 _ESCAPES = [(x, y) for x in (-1.0, 0.0, 1.0) for y in (-1.0, 0.0, 1.0)]
 
 
@@ -94,7 +94,10 @@ class ShrinkingMpc:
                 improved = self._solve(plan, regions)
                 if improved is None or not self._is_feasible(improved, regions):
                     break
+                moved = np.abs(improved.positions - plan.positions).max()
                 best = plan = improved
+                if moved < _SETTLED:
+                    break
             if best is not None:
                 return best
         return None

@@ -9,6 +9,7 @@ import shapely
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import EllipseCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon, Rectangle
 from PIL import Image
@@ -17,21 +18,49 @@ from ocular_safety.files import write_atomically
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.robots.planar.outline import footprints_along
 from ocular_safety.robots.planar.poses import place
+from ocular_safety.simulation.crowds import START_UP, Crowd
 from ocular_safety.simulation.referee import Run
 from ocular_safety.simulation.world import FLOORS, Box, World
 
 _FRAME = 0.1  # s
 _LAST_FRAME = 2.0  # s
 _ROBOT, _ENVELOPE, _BAD, _GOOD, _WALL = "#e8820c", "#1f6fd0", "#c62828", "#2e7d32", "#444444"
+_PERSON = "#6a3fa0"
+_SHOULDERS, _LEG = 0.5, 0.12  # m across
 
 
 def _rectangle(box: Box, colour: str) -> Rectangle:
     return Rectangle((box[0], box[2]), box[1] - box[0], box[3] - box[2], color=colour, lw=0)
 
 
+class _People:
+    def __init__(self, plan: Axes, crowd: Crowd) -> None:
+        self._crowd = crowd
+        self.artists = [
+            EllipseCollection(
+                size, size, 0.0, units="xy", offset_transform=plan.transData, fc=(_PERSON, alpha)
+            )
+            for size, alpha in ((_SHOULDERS, 0.25), (_LEG, 1.0))
+        ]
+        for artist in self.artists:
+            plan.add_collection(artist, autolim=False)
+
+    def show(self, time: float) -> None:
+        legs = self._crowd.legs(START_UP + time)[1][..., :2]
+        for artist, places in zip(self.artists, (legs.mean(axis=1), legs), strict=True):
+            artist.set_offsets(places.reshape(-1, 2))
+
+
 class _Panel:
     def __init__(
-        self, plan: Axes, graph: Axes, title: str, run: Run, world: World, parameters: Parameters
+        self,
+        plan: Axes,
+        graph: Axes,
+        title: str,
+        run: Run,
+        world: World,
+        parameters: Parameters,
+        crowd: Crowd | None,
     ) -> None:
         self._run, self._margin = run, parameters.margin
         self._corners = np.array(parameters.robot.footprint)
@@ -63,6 +92,8 @@ class _Panel:
         plan.add_artist(self._envelope)
         plan.add_artist(self._robot)
         self.moving: list[Artist] = [self._envelope, self._robot, self._caption, self._trace]
+        self._people = crowd and _People(plan, crowd)
+        self.moving += self._people.artists if self._people else []
         for artist in self.moving:
             artist.set_animated(True)
 
@@ -71,6 +102,8 @@ class _Panel:
         pose = run.truth[index].pose
         self._robot.set_xy(place(pose, self._corners))
         self._trace.set_data(self._poses[: index + 1, 0], self._speeds[: index + 1])
+        if self._people:
+            self._people.show(min(time, self.duration))
         caption, colour = "", _ENVELOPE
         if run.statuses:
             status = run.statuses[max(int(np.searchsorted(self._status_times, time)) - 1, 0)]
@@ -79,19 +112,28 @@ class _Panel:
             self._envelope.set_xy(outline.exterior.coords)
             caption = f"blue: room to stop    action: {status.decision.action}"
         if time >= run.collided_at:
-            caption, colour = f"hits the wall at {run.impact_speed:.1f} m/s", _BAD
+            struck = "someone" if self._people else "the wall"
+            caption, colour = f"hits {struck} at {run.impact_speed:.1f} m/s", _BAD
         elif time >= self.duration and run.reached_goal:
-            caption, colour = "at the goal, untouched", _GOOD
+            caption, colour = "at the goal" if self._people else "at the goal, untouched", _GOOD
         self._robot.set_facecolor(_BAD if time >= run.collided_at else _ROBOT)
         self._caption.set(text=caption, color=colour)
 
 
-def save_animation(runs: dict[str, Run], world: World, parameters: Parameters, file: Path) -> None:
-    figure = Figure(figsize=(12.0, 3.3), dpi=90, layout="constrained")
+def save_animation(
+    runs: dict[str, Run],
+    world: World,
+    parameters: Parameters,
+    file: Path,
+    crowd: Crowd | None = None,
+) -> None:
+    figure = Figure(figsize=(12.0, 4.8 if crowd else 3.3), dpi=90, layout="constrained")
     canvas: Any = FigureCanvasAgg(figure)
-    axes = figure.subplots(2, len(runs), sharex="col", squeeze=False)
+    axes = figure.subplots(
+        2, len(runs), sharex="col", squeeze=False, height_ratios=(2 if crowd else 1, 1)
+    )
     panels = [
-        _Panel(plan, graph, title, run, world, parameters)
+        _Panel(plan, graph, title, run, world, parameters, crowd)
         for (plan, graph), (title, run) in zip(axes.T, runs.items(), strict=True)
     ]
     canvas.draw()
