@@ -138,7 +138,8 @@ class EffortFinder:
         if is_turning or abs(change) < _LEAST_FORCE or any(map(self._is_slipping, window)):
             return None
         # The tail of a motor's lag is no limit, so only a manoeuvre's best counts.
-        self._peak = max(self._peak, abs(change))
+        felt = abs(sum(sample.force for sample in window[1:])) / (len(window) - 1)
+        self._peak = max(self._peak, abs(change) if last.slip is None else min(abs(change), felt))
         commands = [float(self.command_at(sample.stamp - self._latency)[0]) for sample in window]
         is_limit = all(
             (command - sample.wheels.real) * math.copysign(1.0, change) > _SHORTFALL

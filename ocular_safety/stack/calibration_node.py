@@ -75,6 +75,7 @@ class CalibrationNode(Calibrator):
         ports = Ports(parameters)
         self._recorder, self._frames = StopRecorder(), Frames(parameters.base_frame_id)
         self._foreseen: Dynamics | None = None
+        self._robot = parameters.robot
         self._people_at, self._own_share = -math.inf, 1.0 - parameters.people.risk_share
         super().__init__(
             parameters,
@@ -108,4 +109,4 @@ class CalibrationNode(Calibrator):
         stop = self._recorder.on_pose(odometry.stamp, compose(odometry.pose, invert(sensor)))
         if stop and self._foreseen:
             model, encodings = self._foreseen.model, self._foreseen.context.encodings
-            self.add(now, score_stop(stop, self.bundle.manifest.robot, model, encodings))
+            self.add(now, score_stop(stop, self._robot, model, encodings))

@@ -12,9 +12,7 @@ from ocular_safety.simulation.world import FLOORS, Body, Change, Patch, World
 CHANGES = ("black ice", "dry that looks like ice", "doubled payload", "fading brakes", "push")
 NO_CHANGE = "none"
 _SIDE, _WALL, _BEHIND, _GOAL_GAP = 2.0, 0.2, -1.0, 0.55  # m
-_OWN_MASS = 22.0  # kg
-# With its usual motors the robot brakes as hard as the floor allows, even at twice the mass.
-_WEAK_MOTORS = 5.0  # N m
+_PAYLOAD = 25.0  # kg; the motors hold this about as well as a dry floor does, and twice it not
 _CRUISE = 1.0, 2.5  # s from reaching top speed until the next stop
 _AT_REST, _RESTING = 0.03, 0.4  # m/s, s
 _WEAVE, _WEAVE_PERIOD = 1.0, 2.5  # rad/s, s
@@ -31,10 +29,9 @@ def changing_world(change: str, seed: int) -> World:
     elif change == "dry that looks like ice":
         patches.insert(0, Patch(floor="dry", looks_like="ice", box=beyond))
     elif change == "doubled payload":
-        body, changes = Body(motor_torque=_WEAK_MOTORS), [Change(at=at, payload=_OWN_MASS)]
+        body, changes = Body(payload=_PAYLOAD), [Change(at=at, payload=_PAYLOAD)]
     elif change == "fading brakes":
-        body = Body(motor_torque=_WEAK_MOTORS)
-        changes = [Change(at=at - 3.0, duration=20.0, brakes=0.25)]
+        changes = [Change(at=at - 4.0, duration=18.0, brakes=0.2)]
     elif change == "push":
         size, direction = random.uniform(0.3, 1.0), random.uniform(-math.pi, math.pi)
         changes = [Change(at=at, push=(size * math.cos(direction), size * math.sin(direction)))]

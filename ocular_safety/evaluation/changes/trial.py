@@ -95,7 +95,7 @@ class _Run:
         if is_alarmed and now >= trial.changed_at:
             trial.detected_at = min(trial.detected_at, now)
         if now >= min(self.witness.shown_at, trial.detected_at) and trial.recovered_at == math.inf:
-            believed = safety.robot.braking_at(
+            believed = safety.senses.robot.braking_at(
                 replace(safety.senses.motion.latest, velocity=self._top)
             )[0]
             share = believed / self.simulator.physics.hardest_braking()
