@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from dataclasses import dataclass
-from statistics import median, pstdev
+from statistics import fmean, median
 
 import numpy as np
 
@@ -114,7 +114,7 @@ class EffortFinder:
         forces = [sample.force for sample in window[1:]]
         mean, sizes = sum(forces) / len(forces), list(map(abs, forces))
         force = abs(mean) if is_sliding else min(median(sizes), abs(mean))
-        doubt = 2.0 * pstdev(sizes) / math.sqrt(len(sizes))
+        doubt = 2.0 * math.dist(sizes, [fmean(sizes)] * len(sizes)) / len(sizes)  # standard errors
         if is_sliding:
             # The IMU's drift leaves a small slip that stands; a real one is large, or grows.
             is_clear = abs(slip) > _CLEAR_SLIP or abs(change) > force + _LEAST_FORCE

@@ -1,7 +1,9 @@
 """Keeps the robot's braking table true to what the slow nodes have said, and when."""
 
 import math
-from dataclasses import replace
+from dataclasses import fields, replace
+
+import numpy as np
 
 from ocular_safety.conformal.partition import compile_descent
 from ocular_safety.errors import InputError
@@ -53,8 +55,10 @@ class Knowledge:
         self._refold(now)
 
     def on_calibration(self, now: float, calibration: Calibration) -> None:
-        self.calibration = calibration
-        self._refold(now)
+        previous, self.calibration = self.calibration, calibration
+        # Most only repeat the last, and the next `Dynamics` folds them in soon enough.
+        if self.cause or previous is None or not _says_the_same(previous, calibration):
+            self._refold(now)
 
     def expire(self, now: float) -> None:
         if now > self._expiry and not self._is_pinned:
@@ -113,3 +117,11 @@ class Knowledge:
         self.cause, self._expiry = cause, math.inf
         worst = Worst.declared(self._parameters.robot).or_worse(self._learned)
         self._senses.robot.use_table(worst.table(), None, (0.0, 0.0, 0.0))
+
+
+def _says_the_same(earlier: Calibration, later: Calibration) -> bool:
+    return earlier.stamp <= later.stamp and all(
+        np.array_equal(getattr(earlier, field.name), getattr(later, field.name))
+        for field in fields(Calibration)
+        if field.name != "stamp"
+    )
