@@ -2,25 +2,20 @@
 
 import contextlib
 import functools
-import os
 import time
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-import rclpy
 from rclpy.duration import Duration
-from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
 
 from ocular_safety.conversions.common import read_stamp, read_time
 from ocular_safety.conversions.motion import read_transforms
-from ocular_safety.errors import InputError
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.ros.host import message_class, port_quality
+from ocular_safety.ros.own_node import own_node
 from ocular_safety.sensing.frames import Frames
 from ocular_safety.stack.component import Port
 from ocular_safety.stack.ports import CLOCK, ODOMETRY, STATUS, Ports
@@ -104,28 +99,12 @@ def take_survey(parameters: Parameters, namespace: str, seconds: float) -> Surve
         return survey
 
 
-@contextlib.contextmanager
-def _own_node(namespace: str) -> Iterator[Node]:
-    context = rclpy.Context()
-    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
-    try:
-        node = Node(
-            f"{_NAME}_{os.getpid()}",
-            namespace=f"/{namespace.strip('/')}",
-            context=context,
-            # rclpy announces every node's parameters, and has no switch for that.
-            cli_args=["--ros-args", "-r", "/parameter_events:=~/_unheard"],
-            enable_rosout=False,
-            start_parameter_services=False,
-        )
-        try:
-            yield node
-        finally:
-            node.destroy_node()
-    except InvalidNamespaceException:
-        raise InputError(f"--namespace needs letters, digits, _ and /, not {namespace!r}") from None
-    finally:
-        rclpy.shutdown(context=context)
+def _own_node(namespace: str) -> contextlib.AbstractContextManager[Node]:
+    # rclpy announces every node's parameters, and has no switch for that.
+    unheard = ["--ros-args", "-r", "/parameter_events:=~/_unheard"]
+    return own_node(
+        _NAME, namespace, cli_args=unheard, enable_rosout=False, start_parameter_services=False
+    )
 
 
 def _await_discovery(node: Node) -> None:
