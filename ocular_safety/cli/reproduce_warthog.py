@@ -36,7 +36,7 @@ def warthog(
         rows = calibrated_terrains(runs, show_progress)
         columns = _REGIONS | {"kinematic_radius": ("kinematic model's", ".3f")}
     else:
-        rows = unseen_terrains(runs, show_progress)["methods" if compare else "rows"]
+        rows = unseen_terrains(runs, compare, show_progress)
         extra = {"method": ("method", ""), "loss": ("pinball loss", ".4f")}
         columns = _REGIONS | (extra if compare else {})
     if as_json:

@@ -7,11 +7,12 @@ inference (Gibbs and Candès), and conformal PID (Angelopoulos, Candès and Tibs
 import bisect
 import math
 from collections import deque
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
 
-from ocular_safety.arrays import Floats
+from ocular_safety.arrays import Floats, Integers
 from ocular_safety.conformal.online import OnlineScale
 from ocular_safety.studies.warthog.forecasts import DELAY
 
@@ -50,7 +51,7 @@ class ConformalPid:
     """Steps by the range of recent scores, and adds a saturating integral. It has no forecaster."""
 
     def __init__(self, rate: float, known: Floats) -> None:
-        self._rate, self._recent = rate / 2.0, deque(known.tolist(), maxlen=100)
+        self._rate, self._recent = rate / 10.0, deque(known.tolist(), maxlen=100)
         self.scale = self._tracked = 1.0
         self._excess, self._count = 0.0, 1
 
@@ -66,13 +67,16 @@ class ConformalPid:
 METHODS = {"quantile tracking": quantile_tracking, "ACI": AdaptiveInference, "PID": ConformalPid}
 
 
-def track(tracker: Tracker, ratios: Floats) -> Floats:
-    """The scale at each prediction [step][prediction], from the outcomes known by then."""
+def track(ratios: Floats, leaves: Integers, trackers: Sequence[Sequence[Tracker]]) -> Floats:
+    """The scale at each prediction [step][prediction], from the outcomes known by then.
+
+    It is the product of its leaf's trackers, and leaves may share one.
+    """
     scales = np.empty_like(ratios)
-    for ratio, used in zip(ratios.tolist(), scales, strict=True):
+    for ratio, leaf, used in zip(ratios.tolist(), leaves.tolist(), scales, strict=True):
         for now in range(len(ratio) + DELAY):
-            if now >= DELAY:
+            for tracker in trackers[leaf[now - DELAY]] if now >= DELAY else ():
                 tracker.update(ratio[now - DELAY], float(used[now - DELAY]))
             if now < len(ratio):
-                used[now] = tracker.scale
+                used[now] = math.prod(tracker.scale for tracker in trackers[leaf[now]])
     return scales

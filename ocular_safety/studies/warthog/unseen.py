@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ocular_safety.conformal.threshold import split_threshold
+from ocular_safety.conformal.threshold import leaf_thresholds
 from ocular_safety.progress import Progress, silent
 from ocular_safety.studies.warthog.forecasts import Forecaster, Forecasts, thirds
 from ocular_safety.studies.warthog.logs import TERRAINS, Run
@@ -17,6 +17,8 @@ from ocular_safety.studies.warthog.trackers import METHODS, RISK, track
 
 FORGETTINGS = 0.01, 0.1  # 1/m
 RATES = 0.03, 0.1, 0.3
+LEAF_COUNTS = 1, 3, 6
+_REPORTED = "terrain", "coverage", "radius"
 _PRODUCT = "quantile tracking"
 
 
@@ -27,14 +29,22 @@ class _Streams:
     known: Forecasts
     runs: list[Forecasts]
 
-    def regions(self, method: str | None, rate: float = 0.0) -> Regions:
-        """Each run starts anew from the calibration. Without a method, it stays there."""
-        scores = self.known.scores.ravel()
-        threshold, parts = split_threshold(scores, RISK), []
+    def regions(self, method: str | None, rate: float = 0.0, leaf_count: int = 1) -> Regions:
+        """Leaves part predictions by the model's std. Each run starts anew from the calibration.
+
+        Several leaves share one more tracker, since new ground moves them all.
+        """
+        scores, std = self.known.scores.ravel(), self.known.std.ravel()
+        edges = np.quantile(std, np.arange(1, leaf_count) / leaf_count)
+        thresholds = leaf_thresholds(scores, np.searchsorted(edges, std), leaf_count, RISK)
+        known, parts = scores / thresholds[np.searchsorted(edges, std)], []
         for run in self.runs:
-            radii = threshold * run.std
+            leaves = np.searchsorted(edges, run.std)
+            radii = thresholds[leaves] * run.std
             if method:
-                radii *= track(METHODS[method](rate, scores / threshold), run.scores / threshold)
+                shared = [METHODS[method](rate, known)] * (leaf_count > 1)
+                trackers = [[METHODS[method](rate, known), *shared] for _ in thresholds]
+                radii *= track(np.abs(run.errors) / radii, leaves, trackers)
             parts.append(Regions(run.errors, radii))
         return Regions.joined(parts)
 
@@ -42,7 +52,7 @@ class _Streams:
 class _Fold:
     """Of the other terrains' steps, two thirds fit the model and one third calibrates it."""
 
-    def __init__(self, runs: Sequence[Run], held_out: frozenset[str]) -> None:
+    def __init__(self, runs: Sequence[Run], held_out: Sequence[str]) -> None:
         self._runs, self._training = runs, [run for run in runs if run.terrain not in held_out]
         self._forecaster = Forecaster(self._training, 0, 1)
         self._known = functools.cache(self._calibration)
@@ -63,39 +73,35 @@ class _Fold:
         return forecaster.adaptive(run, steps, forgetting)
 
 
-def unseen_terrains(runs: Sequence[Run], progress: Progress = silent) -> dict[str, list[Any]]:
-    fold = functools.cache(lambda held_out: _Fold(runs, held_out))
-    rows, methods = [], []
+def unseen_terrains(
+    runs: Sequence[Run], compare: bool = False, progress: Progress = silent
+) -> list[dict[str, Any]]:
+    """`compare` adds each online method on one leaf, and what is left without one."""
+    fold, rows = functools.cache(lambda *held_out: _Fold(runs, held_out)), []
+
+    @functools.cache
+    def streams(terrain: str, forgetting: float | None, *also_held_out: str) -> _Streams:
+        return fold(*sorted([terrain, *also_held_out])).streams(terrain, forgetting)
+
+    def chosen(terrain: str, method: str, leaf_counts: Sequence[int]) -> dict[str, Any]:
+        def loss(settings: tuple[float, float, int]) -> float:
+            inner = (streams(other, settings[0], terrain) for other in TERRAINS if other != terrain)
+            return sum(each.regions(method, *settings[1:]).loss for each in inner)
+
+        forgetting, rate, count = min(itertools.product(FORGETTINGS, RATES, leaf_counts), key=loss)
+        regions = streams(terrain, forgetting).regions(method, rate, count)
+        settings = {"forgetting": forgetting, "rate": rate, "leaves": count}
+        return _row(terrain, method, regions) | settings
+
     for terrain in progress(TERRAINS, "Holding out each terrain", len(TERRAINS)):
-        trials = {
-            forgetting: [
-                fold(frozenset([terrain, other])).streams(other, forgetting)
-                for other in TERRAINS
-                if other != terrain
-            ]
-            for forgetting in FORGETTINGS
-        }
-        final = fold(frozenset([terrain]))
-        streams = functools.cache(functools.partial(final.streams, terrain))
-        for method in METHODS:
-            losses = {
-                (forgetting, rate): np.mean([s.regions(method, rate).loss for s in trials[forgetting]])
-                for forgetting, rate in itertools.product(FORGETTINGS, RATES)
-            }
-            forgetting, rate = min(losses, key=losses.__getitem__)
-            regions = streams(forgetting).regions(method, rate)
-            row = {"terrain": terrain, "coverage": regions.coverage, "radius": regions.radius}
-            methods.append(
-                {**row, "method": method, "forgetting": forgetting, "rate": rate}
-                | {"loss": regions.loss, "inner_loss": float(losses[forgetting, rate])}
-                | {"unbounded": float(np.isinf(regions.radii).mean())}
-            )
-            if method == _PRODUCT:
-                rows.append(row)
-                for name, chosen in (("adaptation alone", forgetting), ("fixed", None)):
-                    alone = streams(chosen).regions(None)
-                    methods.append(
-                        {"terrain": terrain, "coverage": alone.coverage, "radius": alone.radius}
-                        | {"method": name, "loss": alone.loss}
-                    )
-    return {"rows": rows, "methods": methods}
+        rows.append(full := chosen(terrain, _PRODUCT, LEAF_COUNTS) | {"method": "all"})
+        if compare:
+            rows += [chosen(terrain, method, [1]) for method in METHODS]
+            for name, forgetting in (("adaptation alone", full["forgetting"]), ("fixed", None)):
+                rows.append(_row(terrain, name, streams(terrain, forgetting).regions(None)))
+    return rows if compare else [{key: row[key] for key in _REPORTED} for row in rows]
+
+
+def _row(terrain: str, method: str, regions: Regions) -> dict[str, Any]:
+    figures = {"coverage": regions.coverage, "radius": regions.radius, "loss": regions.loss}
+    return {"terrain": terrain, "method": method, **figures}
