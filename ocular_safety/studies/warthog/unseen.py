@@ -23,7 +23,7 @@ _PRODUCT = "quantile tracking"
 
 
 @dataclass(frozen=True)
-class _Streams:
+class Streams:
     """What the online methods start from, and what they then meet."""
 
     known: Forecasts
@@ -49,25 +49,25 @@ class _Streams:
         return Regions.joined(parts)
 
 
-class _Fold:
+class Fold:
     """Of the other terrains' steps, two thirds fit the model and one third calibrates it."""
 
     def __init__(self, runs: Sequence[Run], held_out: Sequence[str]) -> None:
         self._runs, self._training = runs, [run for run in runs if run.terrain not in held_out]
-        self._forecaster = Forecaster(self._training, 0, 1)
+        self.forecaster = Forecaster(self._training, 0, 1)
         self._known = functools.cache(self._calibration)
 
-    def streams(self, terrain: str, forgetting: float | None) -> _Streams:
+    def streams(self, terrain: str, forgetting: float | None) -> Streams:
         runs = [run for run in self._runs if run.terrain == terrain]
         met = [self._forecast(run, (0, 1, 2), forgetting) for run in runs]
-        return _Streams(self._known(forgetting), met)
+        return Streams(self._known(forgetting), met)
 
     def _calibration(self, forgetting: float | None) -> Forecasts:
         parts = [self._forecast(run, (2,), forgetting) for run in self._training]
         return Forecasts(np.vstack([p.errors for p in parts]), np.vstack([p.std for p in parts]))
 
     def _forecast(self, run: Run, parts: tuple[int, ...], forgetting: float | None) -> Forecasts:
-        forecaster, steps = self._forecaster, thirds(run, *parts)
+        forecaster, steps = self.forecaster, thirds(run, *parts)
         if forgetting is None:
             return forecaster.fixed(run, steps, forecaster.fitted.numbers.mean(axis=0))
         return forecaster.adaptive(run, steps, forgetting)
@@ -77,10 +77,10 @@ def unseen_terrains(
     runs: Sequence[Run], compare: bool = False, progress: Progress = silent
 ) -> list[dict[str, Any]]:
     """`compare` adds each online method on one leaf, and what is left without one."""
-    fold, rows = functools.cache(lambda *held_out: _Fold(runs, held_out)), []
+    fold, rows = functools.cache(lambda *held_out: Fold(runs, held_out)), []
 
     @functools.cache
-    def streams(terrain: str, forgetting: float | None, *also_held_out: str) -> _Streams:
+    def streams(terrain: str, forgetting: float | None, *also_held_out: str) -> Streams:
         return fold(*sorted([terrain, *also_held_out])).streams(terrain, forgetting)
 
     def chosen(terrain: str, method: str, leaf_counts: Sequence[int]) -> dict[str, Any]:

@@ -66,23 +66,24 @@ class Network:
         rows = (features @ np.tile(np.eye(FEATURES), 1 + RANK)) * (
             numbers @ np.repeat(learned, FEATURES, axis=1) + constant
         )
-        weakening = rows @ np.repeat(self.weakening, 3, axis=1)
-        stopping = np.minimum(np.maximum(weakening, 0.0), _MOST_WEAKENING) * push
         by_command, by_push, by_gap = (rows @ weights for weights in self.weights)
         driving = by_command * (command @ tile) + by_push * push + by_gap * gap
-        each = (
-            coasting + push - stopping + (gate @ np.ones((1, 3 * members))) * (driving + stopping)
-        )
-
-        mean = tile.T / members
+        commanded, mean = gate @ np.ones((1, 3 * members)), tile.T / members
+        unweakened, stopping = coasting + push + commanded * driving, (1.0 - commanded) * push
+        each = unweakened - (rows @ np.repeat(self.weakening, 3, axis=1)) * stopping
         deviation = each @ (np.eye(3 * members) - mean @ tile)
+        # Bounding each member, rather than their mean, would turn their disagreement into a bias.
+        weakening = rows @ np.outer(self.weakening.mean(axis=1), np.ones(3))
+        weakening = np.minimum(np.maximum(weakening, 0.0), _MOST_WEAKENING)
+        following = unweakened @ mean - weakening * (stopping @ mean)
+
         lost = np.abs(push @ mean)
         along, across = (np.exp(numbers @ pick(k, k, k)) for k in (SPREAD, DRIFT))
         in_stop = along * lost + across * (lost @ np.array([[0, 1, 0], [1, 0, 0], [0, 0, 0]]))
         noise = in_stop + (gate @ np.ones((1, 3))) * (
             commanded_noise(features, self.noise) - in_stop
         )
-        return each @ mean, noise * noise, (deviation * deviation) @ mean
+        return following, noise * noise, (deviation * deviation) @ mean
 
 
 def commanded_noise(features: Floats, weights: Floats) -> Floats:

@@ -42,19 +42,20 @@ def fit_physics(timeline: Timeline, robot: RobotParameters) -> Physics:
     hardest = np.array([windows.hardest(task) for task in range(count)])
     bounds = np.hstack([_SHARED_BOUNDS, np.tile(TASK_BOUNDS, count)])
     radius = outer_radius(robot.footprint)
-    # A limit has a gradient only while it binds, so each starts from below.
-    own = np.column_stack([0.8 * hardest, 1.2 * hardest, 1.2 * hardest, np.ones((count, 2))])
+    motors = np.full(count, 2.0 * hardest.max() + 10.0)
+    own = np.column_stack([hardest, motors, motors, np.ones((count, 2))])
     start = np.log(np.maximum([0.05, 0.05, 0.7 * radius, radius, *own.flat], 1e-3))
     # Without wheels, weak brakes look just like a slippery floor, and are counted as one.
     is_blind = np.bincount(windows.task, windows.is_observed[:, 3]) == 0
-    split(start)[1][is_blind, BRAKE] = np.inf
+    split(bounds[0])[1][is_blind, BRAKE] = TASK_BOUNDS[1, BRAKE]
     start = np.clip(start, *bounds)
 
     tries = np.tile(start, (12, 1))
     tries[:, LATENCY] = np.log(np.geomspace(0.02, 1.0, len(tries)))
     values = start = min(tries, key=lambda x: np.abs(windows.errors(np.exp(x))).sum())
-    for _ in range(2):
-        values = Problem(windows, values, start).solve(values, bounds)
+    for _ in range(3):
+        problem = Problem(windows, values, start)
+        values = problem.solve(problem.scan(values, bounds), bounds)
 
     is_seen = np.column_stack([_shows(windows, values, limit) for limit in (GRIP, DRIVE, BRAKE)])
     is_seen[is_blind, BRAKE] = False

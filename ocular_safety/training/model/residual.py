@@ -11,12 +11,12 @@ from ocular_safety.training.model.network import CARRIERS, FEATURES, RANK, Featu
 from ocular_safety.training.model.representation import Moments, fit_head, learn_basis
 from ocular_safety.training.model.step import PhysicsStep
 
-_WEIGHT_STD = 0.05  # of a weight, before any data
 _CORRELATED = 10.0  # samples that hold as much as one independent sample does
 _LEAST_NOISE = 1e-3  # m/s or rad/s
 _OUTLYING = 2.0  # deviations, beyond which a sample counts for less
 _SIZE = FEATURES * (1 + 3 * CARRIERS)  # the weakening's weights, and then each axis'
-_RIDGE = np.eye(_SIZE) * _CORRELATED / _WEIGHT_STD**2
+_WEIGHT_STD = np.where(np.arange(_SIZE) < FEATURES, 0.015, 0.05)  # before any data
+_RIDGE = np.diag(_CORRELATED / _WEIGHT_STD**2)
 
 
 @dataclass(frozen=True)

@@ -34,9 +34,10 @@ class Windows:
         # Wheels that scrub in a turn leave less grip for the speed, which the physics leaves to
         # the residual. Stops depend on the grip of a straight run.
         turn = timeline.mean_command(timeline.stamps[self._windows[:, 0]] + _LEAD, _DURATION)[:, 2:]
-        self.trust = np.ones(self._observed.shape)
-        self.trust[:, :2] = np.maximum(1.0 - np.abs(turn[self.window]) / _STRAIGHT, _TURN_TRUST**2)
-        self.trust[:, 2] = _TURN_TRUST
+        self.trust = np.full(self._observed.shape, _TURN_TRUST)
+        self.trust[:, [0, 1, 3, 4]] = np.maximum(
+            1.0 - np.abs(turn[self.window]) / _STRAIGHT, _TURN_TRUST**2
+        )
 
     def errors(self, values: Floats) -> Floats:
         """[sample][body's axes, wheels' axes] for the shared values followed by each task's."""
