@@ -39,7 +39,7 @@ class Run:
     velocity: Floats  # ahead by the wheels, since poses come too seldom; turning by the gyro
 
     def drive(self, step: int, task: int = 0) -> Drive:
-        """Its commands are known by the first prediction. The wheels stand in for the one before."""
+        """Its commands are known by the first prediction. Wheels stand in for the one before."""
         stamps, commands = np.arange(ROWS) * PERIOD, self.commands[step]
         held = commands[FIRST_ROW]
         sent = np.array([-1.0, stamps[(commands == held).all(axis=1).argmax()]])

@@ -15,7 +15,7 @@ _VAGUE = 0.25  # a relative deviation at which a value is not called identified
 def shared_estimates(physics: Physics) -> dict[str, Estimate]:
     values = split(physics.ellipsoid.centre)[0]
     variances = split(np.diag(physics.ellipsoid.covariance))[0]
-    return dict(zip(SHARED, map(_estimate, values, variances, "ssmm"), strict=True))
+    return dict(zip(SHARED, map(_estimate, values, variances, "ssmms"), strict=True))
 
 
 def task_estimates(physics: Physics) -> list[dict[str, Estimate]]:

@@ -11,12 +11,12 @@ from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.training.model.drives import Timeline
 from ocular_safety.training.model.ellipsoid import Ellipsoid
 from ocular_safety.training.model.problem import Problem
-from ocular_safety.training.model.response import LATENCY, SHARED
+from ocular_safety.training.model.response import GIVE, LATENCY, SHARED
 from ocular_safety.training.model.windows import Windows
 
 # Hard bounds on a task's physical numbers, and on those that all tasks share.
 TASK_BOUNDS = np.log([[0.2, 0.2, 0.2, 0.2, 0.05], [20.0, 100.0, 100.0, 2.0, 3.0]])
-_SHARED_BOUNDS = np.log([[0.001, 0.002, 0.02, 0.02], [1.5, 0.7, 5.0, 10.0]])
+_SHARED_BOUNDS = np.log([[0.001, 0.002, 0.02, 0.02, 0.001], [1.5, 0.7, 5.0, 10.0, 0.2]])
 _SHARED, _OWN = len(SHARED), PHYSICAL.stop
 _TELLING = 3  # windows that need to show a limit at work
 _CLEARLY = 0.04  # m/s by which such a window fits worse without the limit
@@ -44,24 +44,27 @@ def fit_physics(timeline: Timeline, robot: RobotParameters) -> Physics:
     radius = outer_radius(robot.footprint)
     motors = np.full(count, 2.0 * hardest.max() + 10.0)
     own = np.column_stack([hardest, motors, motors, np.ones((count, 2))])
-    start = np.log(np.maximum([0.05, 0.05, 0.7 * radius, radius, *own.flat], 1e-3))
+    start = np.log(np.maximum([0.05, 0.05, 0.7 * radius, radius, 0.01, *own.flat], 1e-3))
     # Without wheels, weak brakes look just like a slippery floor, and are counted as one.
     is_blind = np.bincount(windows.task, windows.is_observed[:, 3]) == 0
     split(bounds[0])[1][is_blind, BRAKE] = TASK_BOUNDS[1, BRAKE]
+    if is_blind.all():  # and the give of tyres looks just like lag
+        bounds[1, GIVE] = bounds[0, GIVE]
     start = np.clip(start, *bounds)
 
     tries = np.tile(start, (12, 1))
     tries[:, LATENCY] = np.log(np.geomspace(0.02, 1.0, len(tries)))
     values = start = min(tries, key=lambda x: np.abs(windows.errors(np.exp(x))).sum())
-    for _ in range(3):
-        problem = Problem(windows, values, start)
+    for is_turn in (False, True, False, True, False):
+        problem = Problem(windows, values, start, is_turn)
         values = problem.solve(problem.scan(values, bounds), bounds)
 
     is_seen = np.column_stack([_shows(windows, values, limit) for limit in (GRIP, DRIVE, BRAKE)])
     is_seen[is_blind, BRAKE] = False
     is_known = np.ones(len(values), dtype=bool)
     split(is_known)[1][:, :3] = is_seen
-    covariance = Problem(windows, values, start).covariance(values) * np.outer(is_known, is_known)
+    speed, turn = (Problem(windows, values, start, k).covariance(values) for k in (False, True))
+    covariance = (speed + turn) * np.outer(is_known, is_known)
     for motor in (DRIVE, BRAKE):
         split(values)[1][~is_seen[:, motor], motor] = TASK_BOUNDS[1, motor]
     return Physics(Ellipsoid(values, covariance), is_seen, ~is_blind, hardest)
@@ -72,9 +75,8 @@ def _shows(windows: Windows, values: Floats, limit: int) -> Flags:
     raised = values.copy()
     split(raised)[1][:, limit] += np.log(2.0)
     columns = [0, 1] if limit == GRIP else [0, 1, 3, 4]
-    sizes = (
-        np.abs(windows.errors(np.exp(x)) * windows.trust)[:, columns] for x in (values, raised)
-    )
+    trust = windows.trust[:, 3:4]
+    sizes = (np.abs(windows.errors(np.exp(x)) * trust)[:, columns] for x in (values, raised))
     fitted, without = (np.maximum.reduceat(size.max(axis=1), windows.firsts) for size in sizes)
     task, is_telling = windows.task[windows.firsts], without > 1.5 * fitted + _CLEARLY
     return (np.bincount(task, is_telling) >= _TELLING) & (np.bincount(task, without - fitted) > 0)

@@ -11,7 +11,7 @@ _DURATION = 0.6  # s
 _MOST = 300  # of each task, so that a long log costs no more than a short one
 _MOVING = 0.05  # m/s or rad/s
 _STRAIGHT = 0.2  # rad/s
-_TURN_TRUST = 0.2  # so that the turn sets its own values, and does not bend the grip
+_DOUBTED = 0.2
 _JUMP, _LEAD = 0.2, 0.08  # m/s or rad/s in a command, and s before it
 _SUSTAINED = 0.15  # s
 
@@ -31,13 +31,8 @@ class Windows:
         self._intervals = np.diff(timeline.stamps)[self._samples - 1, None]
         self._observed = self._measured[self._samples]
         self.is_observed = np.isfinite(self._observed)
-        # Wheels that scrub in a turn leave less grip for the speed, which the physics leaves to
-        # the residual. Stops depend on the grip of a straight run.
-        turn = timeline.mean_command(timeline.stamps[self._windows[:, 0]] + _LEAD, _DURATION)[:, 2:]
-        self.trust = np.full(self._observed.shape, _TURN_TRUST)
-        self.trust[:, [0, 1, 3, 4]] = np.maximum(
-            1.0 - np.abs(turn[self.window]) / _STRAIGHT, _TURN_TRUST**2
-        )
+        command = timeline.mean_command(timeline.stamps[self._windows[:, 0]] + _LEAD, _DURATION)
+        self.trust = _trust(command)[self.window]
 
     def errors(self, values: Floats) -> Floats:
         """[sample][body's axes, wheels' axes] for the shared values followed by each task's."""
@@ -79,3 +74,14 @@ def _choose(timeline: Timeline) -> Integers:
             raise InputError(f"the robot never moves on floor or load number {task + 1}")
         chosen.append(own[np.argsort(turn[own])[:_MOST]])
     return np.column_stack([first, last, timeline.task[first]])[np.sort(np.concatenate(chosen))]
+
+
+def _trust(command: Floats) -> Floats:
+    """[window][body's axes, wheels' axes]: weights that favour what a stop depends on.
+
+    Tyres that scrub in a turn, or creep under a steady pull, are left to the residual.
+    """
+    is_stop = np.abs(command).max(axis=1) < _MOVING
+    straight = np.maximum(1.0 - np.abs(command[:, 2]) / _STRAIGHT, _DOUBTED**2)
+    body, turn = straight * np.where(is_stop, 1.0, _DOUBTED), np.full(len(command), _DOUBTED)
+    return np.column_stack([body, body, np.ones_like(turn), straight, straight, turn])
