@@ -45,7 +45,7 @@ def bench(
         return
     # First, since a process in which JAX has started threads cannot safely fork.
     round_trips = _round_trips(drives * _SECONDS_A_DRIVE)
-    from ocular_safety.evaluation.bench import POINTS, SCANS, bench_step
+    from ocular_safety.evaluation.bench import CROWD, POINTS, SCANS, bench_step
     from ocular_safety.evaluation.bench_context import bench_context
     from ocular_safety.evaluation.cbfpy_peer import configurations
 
@@ -58,7 +58,7 @@ def bench(
             peers = {}
         rows += [
             bench_step(parameters, case, size, peers, drives, show_progress)
-            for case in (POINTS, SCANS)
+            for case in (POINTS, SCANS, CROWD)
         ]
     rows += bench_context(parameters, 5 * drives, show_progress)
     rows += round_trips

@@ -18,7 +18,9 @@ _SCENARIOS = [module.name for module in pkgutil.iter_modules(demos.__path__)]
 def demo(
     scenario: Annotated[str, typer.Option(help=f"One of: {', '.join(_SCENARIOS)}.")] = "ice",
     out: Annotated[Path, typer.Option(help="Where to save the animation.")] = Path("demo.gif"),
-    world: Annotated[Path | None, typer.Option(help="A world file of your own.")] = None,
+    world: Annotated[
+        Path | None, typer.Option(help="A world file of your own; for crowd, a recording.")
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Of the friction and the noise.")] = 0,
     gui: Annotated[bool, typer.Option("--gui", help="Watch in PyBullet's window.")] = False,
     as_json: AsJson = False,

@@ -18,7 +18,8 @@ from ocular_safety.progress import Progress
 from ocular_safety.records.sensors import Scan
 from ocular_safety.robots.planar.poses import advance
 
-POINTS, SCANS = "step", "scan_step"
+POINTS, SCANS, CROWD = "step", "scan_step", "crowd_step"
+_WALKERS = 20
 _PERIOD = 0.05  # s
 _STEPS = 200
 _CONSTRAINED = "correct", "brake", "stop"
@@ -37,7 +38,8 @@ class _Input:
 def _drive(safety: SafetyFilter, case: str, beams: int, seed: int) -> list[_Input]:
     """The inputs of one closed-loop drive at full speed, on some arc, until the filter halts it."""
     random = np.random.default_rng(seed)
-    room, pose = Room(random, beams), (0.0, 0.0, random.uniform(-3.0, 3.0))
+    room = Room(random, beams, _WALKERS if case == CROWD else 0)
+    pose = 0.0, 0.0, random.uniform(-3.0, 3.0)
     velocity: Floats = np.zeros(3)
     command = np.array([safety.parameters.robot.max_velocity[0], 0.0, random.uniform(-0.2, 0.2)])
     _reset(safety, case, seed)
@@ -48,7 +50,7 @@ def _drive(safety: SafetyFilter, case: str, beams: int, seed: int) -> list[_Inpu
             _Input(now, command, velocity, *room.scan(now, pose, safety.senses.frames.base))
         )
         _, action, velocity = _timed_step(safety, case, step, inputs[-1])
-        if action == "stop":
+        if action == "stop" and case != CROWD:
             break
         pose = advance(pose, (velocity[0], velocity[1], velocity[2]), _PERIOD)
     return inputs
@@ -56,7 +58,7 @@ def _drive(safety: SafetyFilter, case: str, beams: int, seed: int) -> list[_Inpu
 
 def _reset(safety: SafetyFilter, case: str, seed: int) -> None:
     safety.reset()
-    if case == SCANS:
+    if case != POINTS:
         tell_floor(safety, seed % _FLOORS, 0.0, cell_size=0.1)
 
 
@@ -94,12 +96,13 @@ def bench_step(
     """The filter and each peer take turns drive by drive, so that noise hits them alike.
 
     POINTS gives new points with every command, and uses no bundle. SCANS gives a new scan with
-    every second one, and looks the floor up in the bundle's table.
+    every second one, and looks the floor up in the bundle's table. CROWD does the same among
+    walkers, and drives on whenever they let it.
     """
     # The table is handed over once for each drive, and must outlast it.
     changes = {"context_timeout": 60.0, "calibration_timeout": 60.0}
     safety = SafetyFilter(
-        parameters.model_copy(update=changes if case == SCANS else {"bundle": ""})
+        parameters.model_copy(update=changes if case != POINTS else {"bundle": ""})
     )
     ours: list[int] = []
     theirs: dict[str, list[int]] = defaultdict(list)
