@@ -9,19 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from ocular_safety.errors import InputError
 from ocular_safety.logs.bags import Bag
-from ocular_safety.parameters.schema import Parameters
+from ocular_safety.logs.drive_log import bag_topic
+from ocular_safety.parameters.schema import FILTER_NODE, Parameters
 from ocular_safety.progress import Progress
 from ocular_safety.records.decisions import Decision
 from ocular_safety.records.sensors import Command, Odometry
 from ocular_safety.stack.component import Port
 from ocular_safety.stack.filter_node import FilterNode
 from ocular_safety.stack.lockstep import Lockstep
-from ocular_safety.stack.nodes import build_all
+from ocular_safety.stack.nodes import build, node_names
 from ocular_safety.stack.ports import CLOCK, COMMAND_TYPES, Ports
 
 _PAUSE = 60.0  # s; a longer gap in the bag is skipped
+_OBEYED = Port("replay/obeyed", COMMAND_TYPES[True])
 
 
 @dataclass
@@ -49,9 +50,13 @@ def replay(bag: Bag, parameters: Parameters, namespace: str, progress: Progress)
     ports = Ports(parameters)
     routes = _routes(bag, ports, namespace)
     result = Replay(next(topic for topic, port in routes.items() if port is ports.command_in))
-    nodes = build_all(parameters)
-    safety = next(node.filter for node in nodes if isinstance(node, FilterNode))
-    loop = Lockstep(nodes)
+    # The slow nodes learn from how the robot answered the commands that it really got.
+    as_driven = parameters.model_copy(update={"cmd_vel_out_topic": _OBEYED.topic})
+    fast = FilterNode(parameters)
+    slow = [build(name, as_driven) for name in node_names(parameters) if name != FILTER_NODE]
+    safety, loop = fast.filter, Lockstep([fast, *slow])
+    if result.command_topic == bag_topic(ports.command_out, namespace):
+        loop.listen(ports.command_in, lambda now, command: loop.publish(_OBEYED, command))
     loop.listen(ports.command_in, lambda now, _: result.answers.append(safety.status(now)))
     loop.listen(ports.command_out, lambda now, command: result.sent.append(command))
     loop.listen(ports.odometry, lambda now, odometry: result.odometry.append(odometry))
@@ -76,10 +81,7 @@ def _routes(bag: Bag, ports: Ports, namespace: str) -> dict[str, Port]:
     """The port that each of the bag's topics feeds."""
 
     def in_bag(port: Port) -> str:
-        is_absolute = port.topic.startswith("/")
-        return (
-            port.topic if is_absolute else "/" + f"{namespace.strip('/')}/{port.topic}".lstrip("/")
-        )
+        return bag_topic(port, namespace)
 
     # A bag from before the filter was fitted has only what the robot was sent.
     commands = ports.command_in if in_bag(ports.command_in) in bag.types else ports.command_out
@@ -90,12 +92,8 @@ def _routes(bag: Bag, ports: Ports, namespace: str) -> dict[str, Port]:
     routes = {}
     for port in needed + [port for port in optional if port.topic and in_bag(port) in bag.types]:
         topic = in_bag(port)
-        kinds = list(COMMAND_TYPES.values()) if port is commands else [port.message]
-        if bag.types.get(topic) not in kinds:
-            others = [name for name, kind in bag.types.items() if kind in kinds]
-            raise InputError(
-                f"the bag has no {' or '.join(kinds)} on {topic}; "
-                f"topics of that type: {', '.join(others) or 'none'}"
-            )
+        bag.require(topic, list(COMMAND_TYPES.values()) if port is commands else [port.message])
         routes[topic] = ports.command_in if port is commands else port
+    if bag.types.get(in_bag(ports.command_out)) in COMMAND_TYPES.values():
+        routes.setdefault(in_bag(ports.command_out), _OBEYED)
     return routes
