@@ -13,7 +13,7 @@ _FIRST_SEED = 1000  # the reported figures use the seeds below
 
 @app.command()
 def tune_rivals(
-    runs: Annotated[int, typer.Option(min=1, max=10_000)] = 150,
+    runs: Annotated[int, typer.Option(min=1, max=10_000)] = 120,
     cluster: Cluster = None,
     as_json: AsJson = False,
 ) -> None:

@@ -23,6 +23,13 @@ _CHASSIS = '<box size="0.5 0.4 0.12"/>'
 _idle_clients: list[int] = []  # connecting takes as long as a second of driving
 
 
+def _headless_client() -> int:
+    try:
+        return _idle_clients.pop()
+    except IndexError:
+        return int(pybullet.connect(pybullet.DIRECT))
+
+
 def _load_robot(world: World, client: int) -> int:
     with tempfile.TemporaryDirectory() as folder:
         file = resource("sim/robot.urdf")
@@ -55,9 +62,8 @@ def _with_outline(urdf: Path, outline: list[Point], folder: Path) -> Path:
 
 class Physics:
     def __init__(self, world: World, random: np.random.Generator, gui: bool = False) -> None:
-        self._gui, mode = gui, pybullet.GUI if gui else pybullet.DIRECT
-        client = _idle_clients.pop() if _idle_clients and not gui else pybullet.connect(mode)
-        self.client = client
+        self._gui = gui
+        self.client = client = pybullet.connect(pybullet.GUI) if gui else _headless_client()
         if client < 0:
             raise OSError("PyBullet could not start; its window needs a display")
         pybullet.setGravity(0.0, 0.0, -GRAVITY, physicsClientId=client)

@@ -37,7 +37,8 @@ def code_version() -> str:
 
 
 def fingerprint(runner: Runner, setup: Setup) -> str:
-    files = runner.inputs(setup) + [Path(name) for name in [setup.parameters.bundle] if name]
+    models = setup.parameters.bundle, setup.parameters.people.model
+    files = runner.inputs(setup) + [Path(name) for name in models if name]
     texts = (
         code_version(),
         type(runner).__module__,

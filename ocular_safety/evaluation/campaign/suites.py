@@ -20,7 +20,7 @@ MAX_RUNS = 100_000
 class Suite(Data):
     description: str
     runner: str
-    settings: SerializeAsAny[Runner] = Field(default={}, validate_default=True)  # type: ignore[assignment]
+    settings: SerializeAsAny[Runner] = Field(default={}, validate_default=True)
     runs: int = Field(ge=1, le=MAX_RUNS)
     quick_runs: int = Field(ge=1, le=MAX_RUNS)
     filters: list[str] = Field(default=[OURS, UNFILTERED], min_length=1)
@@ -48,6 +48,17 @@ class Suite(Data):
         if runner and not set(names) <= set(runner.filters):
             raise ValueError(f"needs names from {', '.join(runner.filters)}")
         return list(dict.fromkeys(names))
+
+
+def replay_suite(path: Path) -> Suite:
+    """Each scenario in a file or a folder, once."""
+    if not path.exists():
+        raise InputError(f"there is no {path}")
+    count = max(len(list(path.glob("*.yaml"))), 1)
+    fields = {"runner": "saved", "settings": {"path": path.absolute()}}
+    return Suite.model_validate(
+        fields | {"description": "Saved scenarios.", "runs": count, "quick_runs": count}
+    )
 
 
 def load_suites(names: Sequence[str] = ()) -> dict[str, Suite]:

@@ -99,8 +99,9 @@ class Teleoperator(Follower):
         self._looks_at = now + self.random.uniform(0.15, 0.45)
         if self.random.random() < 0.1:
             return np.zeros(3)
-        wobble = self.random.normal(0.0, 0.1 * self.top_turn)
-        return self.pursue(pose, self.top_speed) + np.array([0.0, 0.0, wobble])
+        stick = self.pursue(pose, self.top_speed)
+        stick[2] += self.random.normal(0.0, 0.1 * self.top_turn)
+        return stick
 
 
 class Rammer(Follower):

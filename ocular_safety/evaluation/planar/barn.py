@@ -60,7 +60,9 @@ def _from_table(file: Path) -> list[tuple[str, list[str]]]:
                 return [
                     (
                         f"line {table.line_num}",
-                        row if len(row) != len(names) else [row[column] for column in columns],
+                        [row[i] for i in columns]
+                        if len(row) == len(names)
+                        else [separator.join(row)],
                     )
                     for row in table
                     if "".join(row).strip()

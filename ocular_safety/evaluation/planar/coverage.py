@@ -25,7 +25,7 @@ def overrun(parameters: Parameters, paths: list[Floats], poses: Floats) -> float
     """How far a corner at any of `poses` left the envelope with its least margin, m."""
     corners = np.array(parameters.robot.footprint)
     footprints = np.concatenate([footprints_along(path, corners, _SPACING) for path in paths])
-    swept = shapely.STRtree(shapely.polygons(footprints))
+    swept = shapely.STRtree(np.asarray(shapely.polygons(footprints)))
     unwrapped = np.column_stack([poses[:, :2], np.unwrap(poses[:, 2])])
     visited = shapely.points(footprints_along(unwrapped, corners, 1.0).reshape(-1, 2))
     gaps = swept.query_nearest(visited, return_distance=True, all_matches=False)[1]
@@ -62,7 +62,6 @@ class StopWatcher(Component):
             allowed, taken = (np.hypot(*path[:, :2].T).max() for path in (self._envelope, poses))
             beyond = overrun(self._safety.parameters, [self._envelope], poses[::-3])
             is_inside = beyond == 0.0 and not has_hit
-            self.stops.append(
-                {"at": self._zero_at, "allowed": allowed, "taken": taken, "inside": is_inside}
-            )
+            stop = {"at": self._zero_at, "until": now, "allowed": allowed, "taken": taken}
+            self.stops.append(stop | {"inside": is_inside})
             self._poses = []

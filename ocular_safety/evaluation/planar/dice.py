@@ -13,7 +13,7 @@ MOST_THROWS = 96
 
 class Dice:
     def __init__(self, shares: Floats) -> None:
-        self._shares, self.throws = shares, 0
+        self.shares, self.throws = shares, 0
 
     @classmethod
     def seeded(cls, seed: int) -> "Dice":
@@ -21,7 +21,7 @@ class Dice:
 
     def between(self, low: float, high: float) -> float:
         self.throws += 1
-        return round(low + (high - low) * float(self._shares[self.throws - 1]), 4)
+        return round(low + (high - low) * float(self.shares[self.throws - 1]), 4)
 
     def pick(self, options: Sequence[Option]) -> Option:
         return options[min(int(self.between(0.0, len(options))), len(options) - 1)]

@@ -43,7 +43,7 @@ def ablated(parameters: Parameters, choice: str | Rival) -> Parameters:
     if choice == OURS:
         return parameters
     left_out: dict[str, object] = {
-        "adaptation": parameters.adaptation.model_copy(update={"enabled": False})
+        "adaptation": parameters.adaptation.model_copy(update={"enabled": False, "floor": ""})
     }
     if choice != NO_UPDATES:
         left_out["camera"] = parameters.camera.model_copy(update={"topic": ""})

@@ -57,7 +57,7 @@ def read_map(file: Path) -> Grid:
     blocked = ((occupancy >= settings.free_thresh) | (pixels[..., 3] < 255))[::-1].T
     merged = int(np.ceil(_FINEST / settings.resolution))
     blocked = np.pad(blocked, [(0, -side % merged) for side in blocked.shape], constant_values=True)
-    blocked = blocked.reshape(len(blocked) // merged, merged, -1, merged).any(axis=(1, 3))
+    blocked = blocked.reshape(len(blocked) // merged, merged, -1, merged).max(axis=(1, 3))
     size = merged * settings.resolution
     return Grid(blocked, (-blocked.shape[0] * size / 2.0, -blocked.shape[1] * size / 2.0), size)
 

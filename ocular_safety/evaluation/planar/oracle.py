@@ -39,7 +39,7 @@ class Oracle(Component):
             drift=np.zeros_like(braking),
             doubt=np.zeros(braking.shape, int),
         )
-        grid = compose(invert(physics.pose), (*corner, 0.0))
+        grid = compose(invert(physics.pose), (corner[0], corner[1], 0.0))
         context = Context(now, "", "", grid, _CELL_SIZE, cells, np.zeros((0, 0)), np.zeros(0, bool))
         senses = self._safety.senses
         senses.robot.use_table(table, context, senses.motion.position_at(now))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage, sparse
 
-from ocular_safety.arrays import Flags, Floats
+from ocular_safety.arrays import Flags, Floats, Integers
 from ocular_safety.errors import InputError
 from ocular_safety.simulation.world import Point
 
@@ -21,7 +21,7 @@ class Grid:
     corner: Point  # m
     cell_size: float  # m
 
-    def centres(self, cells: Floats) -> Floats:
+    def centres(self, cells: Integers) -> Floats:
         points: Floats = (cells + 0.5) * self.cell_size + self.corner
         return points
 

@@ -72,7 +72,7 @@ class Drive:
             self._parameters, self._world, rounded_path(driver.scenario), run
         )
         measures |= self._tap.measures(driver.period) | self._change_measures(run.truth)
-        measures["stops"] = [stop for watcher in self._watchers for stop in watcher.stops]
+        measures["abrupt_stops"] = [stop for watcher in self._watchers for stop in watcher.stops]
         return Outcome(
             run.collisions > 0, run.reached_goal, run.first_at_goal, run.impact_speed, measures
         )

@@ -47,6 +47,7 @@ def simulated(parameters: Parameters) -> Parameters:
     return parameters.model_copy(
         update={
             "robot": parameters.robot.model_copy(update={"footprint_topic": ""}),
+            "people": parameters.people.model_copy(update={"topic": ""}),
             "base_frame_id": BASE,
             "shadow": False,
             "enabled": True,
@@ -85,9 +86,10 @@ def within_promise(parameters: Parameters, world: World) -> bool:
         floors = _floors_of(parameters.bundle, Path(parameters.bundle).stat().st_mtime_ns)
         if floors != {name: floor.label for name, floor in FLOORS.items()}:
             return False
+    named = "" if parameters.camera.topic else parameters.adaptation.floor
     for patch in world.patches:
         low, high = (patch.friction,) * 2 if patch.friction else FLOORS[patch.floor].friction
-        least, most = patch.appearance.friction
+        least, most = FLOORS.get(named, patch.appearance).friction
         if low * GRAVITY < robot.braking[0] or (parameters.bundle and (low < least or high > most)):
             return False
     return True

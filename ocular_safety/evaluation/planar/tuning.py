@@ -1,7 +1,6 @@
 """Finds each rival's fastest tuning that never collides.
 
 A ladder is one choice of the other settings, with the main one rising from bold to cautious.
-Every ladder is climbed on a third of the seeds, and the best few then on all of them.
 """
 
 import itertools
@@ -22,7 +21,6 @@ from ocular_safety.parameters.schema import Parameters
 from ocular_safety.progress import Progress
 from ocular_safety.simulation.parallel import run_trials
 
-_FINALISTS = 3
 _HORIZONS = np.geomspace(0.8, 4.0, 22).round(2).tolist()  # s, in steps of 8 %
 _GAINS = np.geomspace(3.0, 0.3, 31).round(2).tolist()
 _LIMIT_ZONES = (0.0, 2.0), (1.0, 1.0), (2.5, 1.5)  # radius in m, and speed in m/s
@@ -30,7 +28,8 @@ _LIMIT_ZONES = (0.0, 2.0), (1.0, 1.0), (2.5, 1.5)  # radius in m, and speed in m
 
 def ladders() -> dict[str, list[list[Rival]]]:
     monitors = itertools.product((1, 6), (0.01, 0.06), _LIMIT_ZONES)
-    barriers = itertools.product((0.5, 0.75, 1.0), (0.02, 0.08), (0.3, 1.5))
+    barriers = [*itertools.product([0.5], (0.04, 0.08, 0.14), (0.5, 1.5, 5.0))]
+    barriers += [(0.75, 0.08, 1.5), (1.0, 0.08, 1.5)]
     return {
         "monitor": [
             [
@@ -80,13 +79,10 @@ def climb(parameters: Parameters, rungs: list[Rival], scenarios: Sequence[Scenar
 def tune(
     parameters: Parameters, name: str, scenarios: Sequence[Scenario], progress: Progress
 ) -> list[dict[str, Any]]:
-    """The finalists, with the fastest first."""
-    candidates = ladders()[name]
-    for title, used in (("Sweeping", scenarios[: len(scenarios) // 3 + 1]), ("Tuning", scenarios)):
-        trials = [(parameters, rungs, used) for rungs in candidates]
-        climbs = run_trials(climb, trials, f"{title} the {name}", progress)
-        best = sorted((each for each in climbs if each.rungs), key=lambda each: each.mean_time)
-        candidates = [each.rungs for each in best[:_FINALISTS]]
+    """Each ladder's first rung without a collision, with the fastest first."""
+    trials = [(parameters, rungs, scenarios) for rungs in ladders()[name]]
+    climbs = run_trials(climb, trials, f"Tuning the {name}", progress)
+    best = sorted((each for each in climbs if each.rungs), key=lambda each: each.mean_time)
     if not best:
         raise InputError(f"every tuning of the {name} collides")
     return [

@@ -55,4 +55,4 @@ class Cbf(Data):
         if (room >= 0.0).all():
             return command
         speed, turn = least_change(rates / (1.0, self.turn_weight), room)
-        return command + np.array([speed, 0.0, turn / self.turn_weight])
+        return np.array([command[0] + speed, 0.0, command[2] + turn / self.turn_weight])
