@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ocular_safety.dynamics.numbers import DRIVE, GRIP, NAMES, PHYSICAL, Estimate
+from ocular_safety.dynamics.numbers import GRIP, NAMES, PHYSICAL, Estimate
 from ocular_safety.parameters.robot import GRAVITY
 from ocular_safety.training.model.physics import Physics, split
 from ocular_safety.training.model.response import SHARED
@@ -26,20 +26,22 @@ def task_estimates(physics: Physics) -> list[dict[str, Estimate]]:
     """
     values = split(physics.ellipsoid.centre)[1]
     variances = split(np.diag(physics.ellipsoid.covariance))[1]
-    is_weighed = physics.is_limit_seen[:, DRIVE] & (values[:, DRIVE] < values[:, GRIP])
-    is_weighed &= physics.has_wheels
+    grip = np.where(physics.is_limit_seen[:, GRIP], values[:, GRIP], np.inf)[:, None]
+    is_weighed = physics.is_limit_seen & (values[:, :3] < grip)
+    is_weighed &= physics.has_wheels[:, None]
     units, tasks = ["m/s²"] * 3 + [""] * 2, []
     for task, is_seen in enumerate(physics.is_limit_seen):
         own = list(map(_estimate, values[task], variances[task], units))
         for limit in np.flatnonzero(~is_seen):
             own[limit] = Estimate(float(physics.hardest[task]), 0.0, units[limit], False)
         named = dict(zip(NAMES[PHYSICAL], own, strict=True))
-        grip = named.pop("grip")
-        friction = Estimate(grip.value / GRAVITY, grip.std / GRAVITY, "", grip.is_identified)
+        held = named.pop("grip")
+        friction = Estimate(held.value / GRAVITY, held.std / GRAVITY, "", held.is_identified)
         payload = Estimate(0.0, 0.0, "", False)
-        if is_weighed[0] and is_weighed[task]:
-            variance = variances[[0, task], DRIVE].sum() * (task > 0)
-            ratio = _estimate(values[0, DRIVE] - values[task, DRIVE], variance, "")
+        # Worn brakes would pass for a load, so the drive has the last word.
+        for motor in np.flatnonzero(is_weighed[0] & is_weighed[task])[::-1]:
+            variance = variances[[0, task], motor].sum() * (task > 0)
+            ratio = _estimate(values[0, motor] - values[task, motor], variance, "")
             payload = Estimate(ratio.value - 1.0, ratio.std, "", ratio.is_identified)
         tasks.append({"friction": friction, **named, "payload": payload})
     return tasks

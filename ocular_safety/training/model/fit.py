@@ -25,7 +25,7 @@ from ocular_safety.training.model.estimates import shared_estimates, task_estima
 from ocular_safety.training.model.network import Features, Network
 from ocular_safety.training.model.physics import TASK_BOUNDS, Physics, fit_physics, split
 from ocular_safety.training.model.residual import fit_residual
-from ocular_safety.training.model.response import LATENCY
+from ocular_safety.training.model.response import GIVE, LATENCY
 from ocular_safety.training.model.step import PhysicsStep
 from ocular_safety.training.model.stop_scales import (
     LEAST_STOPS,
@@ -56,7 +56,7 @@ class Errors:
 @dataclass(frozen=True)
 class FittedModel:
     step: float
-    latency: float
+    latency: float  # s until the body answers; `shared` has that of the wheels
     numbers: Floats  # [task][number]: the tail of a context
     prior: Prior
     shared: dict[str, Estimate]
@@ -90,7 +90,7 @@ def fit_model(drives: Sequence[Drive], robot: RobotParameters, step: float) -> F
     timeline = Timeline(drives)
     physics, has_sides = fit_physics(timeline, robot), robot.kind == "differential"
     shared, own = split(physics.ellipsoid.centre)
-    latency = float(np.exp(shared[LATENCY]))
+    latency = float(np.exp(shared[[LATENCY, GIVE]]).sum())
     numbers = np.zeros((len(own), len(NAMES)))
     numbers[:, PHYSICAL] = own
 

@@ -22,7 +22,6 @@ FEATURES, CARRIERS = 16, 3
 RANK = LEARNED.stop - LEARNED.start
 _COMMANDED = 0.01  # of the top speed, at which a command counts in full
 _MOST_WEAKENING = 0.5
-_NOISE_RANGE = -9.0, 2.0  # logarithms
 
 
 class Features:
@@ -53,7 +52,7 @@ class Network:
     # Their rows are the features, and then the features times each learned number.
     weakening: Floats  # [row][member]
     weights: Floats  # [carrier][row][member and axis]
-    noise: Floats  # [feature][axis], of the logarithm of the noise under a command
+    noise: Floats  # [feature or cap][axis], of the logarithm of the noise under a command
 
     def parts(self, velocity: Floats, command: Floats, numbers: Floats) -> tuple[Floats, ...]:
         """The next velocity, and the variances that noise and ignorance give it."""
@@ -87,4 +86,5 @@ class Network:
 
 
 def commanded_noise(features: Floats, weights: Floats) -> Floats:
-    return np.exp(np.minimum(np.maximum(features @ weights, _NOISE_RANGE[0]), _NOISE_RANGE[1]))
+    """The last row of `weights` is a cap, against wild guesses where errors were rare."""
+    return np.exp(np.minimum(features @ weights[:-1], weights[-1]))

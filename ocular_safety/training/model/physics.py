@@ -11,7 +11,7 @@ from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.training.model.drives import Timeline
 from ocular_safety.training.model.ellipsoid import Ellipsoid
 from ocular_safety.training.model.problem import Problem
-from ocular_safety.training.model.response import GIVE, LATENCY, SHARED
+from ocular_safety.training.model.response import GIVE, HALF_TRACK, LATENCY, SHARED
 from ocular_safety.training.model.windows import Windows
 
 # Hard bounds on a task's physical numbers, and on those that all tasks share.
@@ -38,24 +38,25 @@ def split(values: Floats) -> tuple[Floats, Floats]:
 
 
 def fit_physics(timeline: Timeline, robot: RobotParameters) -> Physics:
-    windows, count = Windows(timeline, robot.kind == "differential"), timeline.task_count
+    windows, count = Windows(timeline, robot.kind), timeline.task_count
     hardest = np.array([windows.hardest(task) for task in range(count)])
     bounds = np.hstack([_SHARED_BOUNDS, np.tile(TASK_BOUNDS, count)])
     radius = outer_radius(robot.footprint)
+    bounds[1, HALF_TRACK] = np.log(max(1.5 * radius, 0.03))
     motors = np.full(count, 2.0 * hardest.max() + 10.0)
-    own = np.column_stack([hardest, motors, motors, np.ones((count, 2))])
+    own = np.column_stack([1.4 * hardest, motors, motors, np.ones((count, 2))])
     start = np.log(np.maximum([0.05, 0.05, 0.7 * radius, radius, 0.01, *own.flat], 1e-3))
     # Without wheels, weak brakes look just like a slippery floor, and are counted as one.
     is_blind = np.bincount(windows.task, windows.is_observed[:, 3]) == 0
     split(bounds[0])[1][is_blind, BRAKE] = TASK_BOUNDS[1, BRAKE]
-    if is_blind.all():  # and the give of tyres looks just like lag
+    if is_blind.all():  # and the give of tyres looks just like latency
         bounds[1, GIVE] = bounds[0, GIVE]
     start = np.clip(start, *bounds)
 
     tries = np.tile(start, (12, 1))
     tries[:, LATENCY] = np.log(np.geomspace(0.02, 1.0, len(tries)))
     values = start = min(tries, key=lambda x: np.abs(windows.errors(np.exp(x))).sum())
-    for is_turn in (False, True, False, True, False):
+    for is_turn in (False, True, False, False, True, False):
         problem = Problem(windows, values, start, is_turn)
         values = problem.solve(problem.scan(values, bounds), bounds)
 

@@ -13,7 +13,7 @@ from ocular_safety.training.model.windows import Windows
 _SHARED, _OWN = len(SHARED), PHYSICAL.stop
 _LEAST_NOISE = 0.003  # m/s or rad/s
 _NUDGE = 0.02  # wide, to see past the steps that limits and substeps leave in the cost
-_ROUNDS = 8
+_ROUNDS = 10
 _SETTLED = 1e-4  # of the cost
 _DAMPING, _MOST_DAMPING = 300.0, 1e8
 _LEAPS = np.log([1.0, 0.03, 0.06, 0.12, 0.25, 0.5, 0.7, 1.4, 2.0, 4.0])
@@ -45,7 +45,9 @@ class Problem:
         for _ in range(_ROUNDS):
             residuals, jacobian, information = self._linearise(values)
             descent, before = self._start - values - jacobian.T @ residuals, cost
-            descent *= np.isin(self._kind, self._kinds)
+            is_stuck = np.where(descent < 0.0, values <= bounds[0], values >= bounds[1])
+            is_free = np.isin(self._kind, self._kinds) & ~is_stuck
+            descent, information = descent * is_free, information * np.outer(is_free, is_free)
             while cost == before and damping < _MOST_DAMPING:
                 move = np.linalg.solve(information + damping * np.eye(len(values)), descent)
                 moved = np.clip(values + move, *bounds)

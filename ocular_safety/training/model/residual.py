@@ -100,13 +100,13 @@ def fit_residual(
 def _fit_noise(features: Floats, errors: Floats, gate: Floats) -> Floats:
     """Gamma regression of the errors' sizes, scaled to give the std of normal errors."""
     sizes = np.abs(errors) * np.sqrt(np.pi / 2.0) + _LEAST_NOISE
-    weights = np.zeros((FEATURES, 3))
-    weights[0] = np.log(sizes.mean(axis=0))
+    weights = np.zeros((FEATURES + 1, 3))
+    weights[[0, -1]] = np.log([sizes.mean(axis=0), np.quantile(sizes, 0.99, axis=0)])
     ridge = block_diag(1e-3, _CORRELATED * np.eye(FEATURES - 1))
     inverse = np.linalg.inv((features * gate).T @ features + ridge)
-    for _ in range(10):
-        excess = np.minimum(sizes / commanded_noise(features, weights) - 1.0, 10.0)
-        weights += 0.7 * inverse @ ((features * gate).T @ excess - ridge @ weights)
+    for _ in range(20):
+        excess = np.minimum(sizes / commanded_noise(features, weights) - 1.0, 3.0)
+        weights[:-1] += 0.7 * inverse @ ((features * gate).T @ excess - ridge @ weights[:-1])
     return weights
 
 

@@ -14,7 +14,7 @@ from ocular_safety.dynamics.numbers import BRAKE, DRIVE, GRIP, SPEED_GAIN, TURN_
 from ocular_safety.jit import kernel
 
 # What all tasks share: s, s, m from the middle to a wheel, m that turn grip into rad/s², and
-# the s in which tyres that hold close a gap between wheels and body.
+# s by which the body trails its wheels, through tyres, suspension or the stamps of its sensors.
 SHARED = "latency", "lag", "half_track", "turning_arm", "give"
 LATENCY, LAG, HALF_TRACK, TURNING_ARM, GIVE = range(5)
 _SUBSTEP = 0.0101  # s
@@ -44,8 +44,7 @@ def _turn_wheels(
 
 
 @kernel
-def _pull_body(body: Floats, wheels: Floats, task: Floats, shared: Floats, duration: float) -> None:
-    arm, closing = shared[TURNING_ARM], 1.0 - math.exp(-duration / shared[GIVE])
+def _pull_body(body: Floats, wheels: Floats, task: Floats, arm: float, duration: float) -> None:
     angle = body[2] * duration
     cos = 1.0 - angle**2 / 2.0
     body[0], body[1] = cos * body[0] + angle * body[1], cos * body[1] - angle * body[0]
@@ -53,7 +52,7 @@ def _pull_body(body: Floats, wheels: Floats, task: Floats, shared: Floats, durat
     aside = task[SPEED_GAIN] * wheels[1] - body[1]
     turn = task[TURN_GAIN] * wheels[2] - body[2]
     most, slip = task[GRIP] * duration, ahead**2 + aside**2
-    share = most / max(math.sqrt(slip), most / closing)
+    share = most / max(math.sqrt(slip), most)
     body[0] += share * ahead
     body[1] += share * aside
     body[2] += turn * most / max(math.sqrt(slip + (arm * turn) ** 2), most)
@@ -99,7 +98,7 @@ def respond(
                     reached, current = until, current + (until < time)
                 drive, brake = task[DRIVE] * duration, task[BRAKE] * duration
                 _turn_wheels(wheels, aim, drive, brake, shared[HALF_TRACK], has_sides)
-                _pull_body(body, wheels, task, shared, duration)
+                _pull_body(body, wheels, task, shared[TURNING_ARM], duration)
             result[row] = state
             row += 1
     return result

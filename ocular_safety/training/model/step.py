@@ -16,7 +16,7 @@ from scipy.linalg import block_diag
 
 from ocular_safety.arrays import Floats
 from ocular_safety.dynamics.numbers import BRAKE, DRIVE, GRIP, NAMES, SPEED_GAIN, TURN_GAIN
-from ocular_safety.training.model.response import GIVE, HALF_TRACK, LAG, TURNING_ARM
+from ocular_safety.training.model.response import HALF_TRACK, LAG, TURNING_ARM
 
 _NO_MOTOR = 10.0  # added to the logarithm of a limit: sideways, only grip holds such a base
 
@@ -31,7 +31,7 @@ class PhysicsStep:
         """Each member has a row of `shared` values, and one of `offsets` to the numbers."""
         self.members, self._step, self._offsets = len(shared), step, offsets
         self.tile = np.tile(np.eye(3), self.members)
-        self._closing = np.repeat(1.0 - np.exp(-step / (shared[:, LAG] + shared[:, GIVE])), 3)
+        self._closing = np.repeat(1.0 - np.exp(-step / shared[:, LAG]), 3)
         motors = [
             np.array([[1, 0, 1], [0, 1, 0], [-arm, 0, arm]]) if has_sides else np.diag([1, 1, arm])
             for arm in shared[:, HALF_TRACK]

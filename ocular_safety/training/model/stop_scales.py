@@ -30,7 +30,7 @@ def stop_scales(
             speeds = np.array([np.hypot(*stop.velocity[:2]) for stop in stops])
             errors = np.array([stop_errors(stop, robot, robot.latency) for stop in stops])
             skids = speeds**2 / (2.0 * braking[task])
-            errors[:, 0] = np.abs(errors[:, 0] - speeds * latency - skids)
+            errors[:, 0] -= speeds * latency + skids
             scales[task] = np.quantile(errors / (skids[:, None] + _SHORT_STOP), 0.95, axis=0) / 2.0
     return np.clip(scales, *SCALE_BOUNDS)
 

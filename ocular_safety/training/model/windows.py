@@ -5,7 +5,7 @@ import numpy as np
 from ocular_safety.arrays import Floats, Integers
 from ocular_safety.errors import InputError
 from ocular_safety.training.model.drives import Timeline
-from ocular_safety.training.model.response import SHARED, respond
+from ocular_safety.training.model.response import GIVE, SHARED, respond
 
 _DURATION = 0.6  # s
 _MOST = 300  # of each task, so that a long log costs no more than a short one
@@ -17,8 +17,8 @@ _SUSTAINED = 0.15  # s
 
 
 class Windows:
-    def __init__(self, timeline: Timeline, has_sides: bool) -> None:
-        self._timeline, self._has_sides = timeline, has_sides
+    def __init__(self, timeline: Timeline, kind: str) -> None:
+        self._timeline, self._has_sides = timeline, kind == "differential"
         self._measured = np.hstack([timeline.velocity, timeline.wheels])
         self._windows = _choose(timeline)
         # For each compared sample: its window, and its place on the timeline.
@@ -33,6 +33,8 @@ class Windows:
         self.is_observed = np.isfinite(self._observed)
         command = timeline.mean_command(timeline.stamps[self._windows[:, 0]] + _LEAD, _DURATION)
         self.trust = _trust(command)[self.window]
+        # Sliding sideways follows from the turn, unless the base can drive that way.
+        self.trust[:, [1, 4]] *= kind == "omni"
 
     def errors(self, values: Floats) -> Floats:
         """[sample][body's axes, wheels' axes] for the shared values followed by each task's."""
@@ -45,7 +47,9 @@ class Windows:
         # length. So the body's translation is compared by the distance covered.
         moved = errors[:, :2] * self._intervals
         total = moved.cumsum(axis=0)
-        errors[:, :2] = (total - (total - moved)[self.firsts][self.window]) / _SUSTAINED
+        total -= (total - moved)[self.firsts][self.window]
+        gained = predicted[:, :2] - self._measured[self._windows[self.window, 0], :2]
+        errors[:, :2] = (total - shared[GIVE] * gained) / _SUSTAINED
         return errors
 
     def hardest(self, task: int) -> float:
