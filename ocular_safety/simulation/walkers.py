@@ -11,11 +11,14 @@ from ocular_safety.arrays import Floats
 from ocular_safety.parameters.footprint import outer_radius
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.sensors import Command
-from ocular_safety.robots.planar.poses import invert, place
+from ocular_safety.robots.planar.poses import compose, invert, place
 from ocular_safety.simulation.crowds import PLAZA, START_UP, Crowd
+from ocular_safety.simulation.sensors import MOUNTS
 from ocular_safety.simulation.simulator import COLLISIONS, TICK, Simulator
 
 MOVING = 0.05  # m/s, of the robot's fastest corner
+_LIDAR = next(mount.translation for mount in MOUNTS if mount.child == "lidar")
+_HOUSING = 0.14  # m
 _SAME_CONTACT = 0.5  # s
 _TICKS_A_SCAN, _TICKS_A_LOOK = 10, 2
 _CLOSING = 10.0  # m/s that a leg and the robot never exceed
@@ -56,7 +59,10 @@ class CrowdSimulator(Simulator):
         ticks = self._ticks + 1
         time = START_UP * self._is_live + max(ticks * TICK - self._started_at, 0.0)
         if ticks % _TICKS_A_SCAN == 0:
-            self.physics.scenery.moving = self._crowd.legs(time)[1].reshape(-1, 3)
+            legs, lidar = self._crowd.legs(time)[1].reshape(-1, 3), compose(self.physics.pose, _LIDAR)
+            # No real leg can stand around the lidar and blind it.
+            is_outside = np.hypot(*(legs[:, :2] - lidar[:2]).T) > legs[:, 2] + _HOUSING
+            self.physics.scenery.moving = legs[is_outside]
         if self._gui and ticks % _TICKS_A_LOOK == 0:
             self.show(self._crowd.legs(time)[1].reshape(-1, 3))
         super().tick(now)

@@ -1,7 +1,8 @@
 """The robot's list of movers, which every tracker writes to, and the scores of its forecasts.
 
-A forecast's score is the least deviation whose region would have held the whole path that followed.
-Each mover has one forecast under test at a time, so no stretch of a path counts twice.
+Once in each horizon, every mover's forecast is put to the test. Its score is the least deviation at
+which the regions of that moment would have held the whole path that followed. Any of them may hold
+it, since the robot avoids them all, and a tracker may mistake one of two people for the other.
 """
 
 import math
@@ -14,6 +15,7 @@ from ocular_safety.robots.planar.layout import MAX_MOVERS
 from ocular_safety.robots.planar.shape import norm
 
 USER = -1  # the number of the user's tracker
+_HORIZON = FUTURE_STEPS * STEP
 _PATH_LIFE = 0.35  # s for which a model's path is carried along with its track
 
 
@@ -31,6 +33,12 @@ def _end_test(crowd: Struct, mover: Struct) -> None:
         crowd.scores[crowd.score_count] = mover.score
         crowd.score_count += 1
     mover.score = -1.0
+
+
+@kernel
+def _deviation(forecast: Struct, stamp: float, position: tuple[float, float]) -> float:
+    x, y = predicted(forecast, stamp)
+    return float(norm(position[0] - x, position[1] - y) / (abs(stamp - forecast.stamp) + HEAD_START))
 
 
 @kernel
@@ -58,13 +66,15 @@ def report(
     if stamp <= newest.stamp:
         return
     # The test starts only now, since a model's path arrives after the track that it is for.
-    if tested.stamp == -math.inf or stamp - tested.stamp > FUTURE_STEPS * STEP:
+    if newest.stamp > -math.inf and stamp // _HORIZON > newest.stamp // _HORIZON:
         _end_test(crowd, mover)
         mover.forecasts[1] = mover.forecasts[0]
     if tested.stamp > -math.inf:
-        x, y = predicted(tested, stamp)
-        error = norm(position[0] - x, position[1] - y)
-        mover.score = max(mover.score, error / (stamp - tested.stamp + HEAD_START))
+        needed = _deviation(tested, stamp, position)
+        for other in crowd.movers[: crowd.count if needed > mover.score else 0]:
+            if abs(other.forecasts[1].stamp - tested.stamp) <= _PATH_LIFE:
+                needed = min(needed, _deviation(other.forecasts[1], stamp, position))
+        mover.score = max(mover.score, needed)
     newest.stamp, newest.x, newest.y, mover.radius = stamp, position[0], position[1], radius
     newest.vx, newest.vy = velocity
     if not stamp - mover.path_stamp <= _PATH_LIFE:

@@ -15,8 +15,8 @@ from ocular_safety.sensing.tracking.movers import close_report, report
 from ocular_safety.sensing.tracking.sweeps import align, intrudes, placed
 
 _LEAST_INTERVAL, _LONGEST_INTERVAL = 0.07, 1.0  # s
-_WANDER = 1.0  # m²/s³ of white acceleration
-_NOISE, _CUT_NOISE = 0.04, 0.12  # m
+_WANDER = 0.4  # m²/s³ of white acceleration
+_NOISE, _CUT_NOISE = 0.06, 0.2  # m
 _FIRST_SPEED = 1.5  # m/s, as a standard deviation
 _GATE, _WIDEST_GATE = 0.3, 0.8  # m
 _SIGHTINGS = 3

@@ -1,0 +1,1 @@
+"""Crossings of recorded crowds, behind the filter and behind the Collision Monitor."""
