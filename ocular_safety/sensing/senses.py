@@ -75,6 +75,7 @@ class Senses:
             raise InputError(f"velocity needs 3 numbers, not the shape {values.shape}")
         vx, vy, turn = values.tolist()
         if is_plausible(vx, vy, turn):
+            self.motion.braking = self.robot.braking_at(self.motion.latest)
             self.motion.on_velocity(now, (vx, vy, turn))
             self._odometry.accept(now, now)
         else:
