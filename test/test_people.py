@@ -91,7 +91,7 @@ def test_tracks_are_placed_by_their_frame_and_may_bring_a_path():
     assert decide(safety, coming).cause == MOVER
     assert safety.senses.people.tracks().positions[0] == pytest.approx((1.0, 3.0))
     assert decide(safety, going).action == "pass"
-    going.paths = (3.0, 0.0) + np.outer(STEP * np.arange(1, FUTURE_STEPS + 1), (-1.5, 0.0))
+    going.paths = [[(3.0 - 1.5 * STEP * step, 0.0) for step in range(1, FUTURE_STEPS + 1)]]
     assert decide(safety, going).cause == MOVER
 
 
@@ -110,6 +110,7 @@ def test_the_robot_may_leave_someone_who_stands_but_not_close_in(overrides):
         ({"positions": [(9.0, math.nan)]}, "positions holds a number that is not finite"),
         ({"velocities": []}, "velocities has 0 numbers for 1 tracks"),
         ({"radii": [-1.0]}, "radii holds a negative number"),
+        ({"frame": "optical"}, "frame 'optical' is tilted"),
         ({"ids": [3, 3]}, "two tracks have the same id"),
         ({"ids": range(129)}, "there are 129 tracks"),
         ({"paths": np.full((1, FUTURE_STEPS, 2), 1e4)}, "a path is faster than"),
@@ -117,6 +118,7 @@ def test_the_robot_may_leave_someone_who_stands_but_not_close_in(overrides):
 )
 def test_a_users_tracker_that_fails_stops_the_robot(spoil, cause):
     safety, told = make_filter(**TRACKER), tracks(0.0, [(9.0, 9.0)], [(0.0, 0.0)])
+    safety.senses.frames.update([Transform("base_link", "optical", REST, (0.5, -0.5, 0.5, -0.5))])
     assert decide(safety, told).action == "pass"
     assert safety.step(1.5, AHEAD, AHEAD, []).cause == "people.topic: older than source_timeout"
     for name, value in spoil.items():
@@ -130,19 +132,22 @@ def test_regions_widen_until_erratic_walkers_leave_them_no_more_often_than_their
     safety = make_filter(**TRACKER, **{"risk": 0.2, "people.deviation": 0.2})
     people, random = safety.senses.people, np.random.default_rng(0)
     safety.senses.on_velocity(0.0, REST)
-    outside = []
-    for batch in range(150):
-        # They claim to stand, and walk. Over one second that needs a deviation of speed / 1.1.
-        velocities, start = random.normal(0.0, 0.7, (20, 2)), np.zeros((20, 2))
+    places, outside = np.column_stack([20.0 * np.arange(20), np.zeros(20)]), []
+
+    def horizon(number, velocities):
+        """They claim to stand, and walk. Over a second that needs a deviation of speed / 1.1."""
+        for offset, seen in ((-0.5, places), (0.5, places + velocities), (1.0, places[:0])):
+            now = number * FUTURE_STEPS * STEP + offset
+            people.on_tracks(now, tracks(now, seen, np.zeros_like(seen)))
+
+    for number in range(1, 151):
+        velocities = random.normal(0.0, 0.7, (20, 2))
         outside += list(np.hypot(*velocities.T) > 1.1 * people.deviation)
-        for offset, places in enumerate((start, velocities, ())):
-            now = 3.0 * batch + offset
-            people.on_tracks(now, tracks(now, places, np.zeros_like(places)))
+        horizon(number, velocities)
     assert people.scored == 3000
     assert np.mean(outside[1000:]) == pytest.approx(0.1, abs=0.025)
-    for now in range(500, 800):  # calm walkers bring it back, but not below the parameter
-        places = np.zeros((20 * (now % 3 > 0), 2))
-        people.on_tracks(now, tracks(now, places, places))
+    for number in range(151, 180):  # calm walkers bring it back, but not below the parameter
+        horizon(number, 0.0)
     assert people.deviation == 0.2
 
 

@@ -31,6 +31,12 @@ def is_rotation(quaternion: Quaternion) -> bool:
     return abs(math.hypot(*quaternion) - 1.0) < 0.1
 
 
+def check_upright(frame: str, mount: Floats) -> None:
+    """Upside down will do too."""
+    if abs(mount[2, 2]) < math.cos(math.radians(30.0)):
+        raise InputError(f"frame '{frame}' is tilted by more than 30 degrees")
+
+
 class Frames:
     def __init__(self, base: str) -> None:
         self.base = base.lstrip("/")

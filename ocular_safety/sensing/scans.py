@@ -10,13 +10,13 @@ from ocular_safety.errors import InputError
 from ocular_safety.records.sensors import Range, Scan
 from ocular_safety.robots.planar.layout import BEARINGS
 from ocular_safety.sensing.beams import aimed_beams
+from ocular_safety.sensing.frames import check_upright
 from ocular_safety.sensing.ranges import read_scan
 from ocular_safety.sensing.readers import SourceReader
 
 MAX_BEAMS = 100_000
 _MAX_RANGE = 1000.0  # m
 _MAX_DURATION = 0.5  # s; a longer sweep is a wrong `time_increment`
-_LEAST_UPRIGHT = math.cos(math.radians(30.0))
 _NOISY = 0.002  # m; a sensor with this much noise never repeats itself
 _CONE_STEP = math.radians(1.0)
 
@@ -78,8 +78,7 @@ class ScanReader(SourceReader):
             raise InputError("the scan's angle_min or angle_increment is not valid")
         if not 0.0 <= scan.range_min < scan.range_max:
             raise InputError("range_min and range_max are not valid")
-        if abs(mount[2, 2]) < _LEAST_UPRIGHT:
-            raise InputError(f"frame '{scan.frame}' is tilted by more than 30 degrees")
+        check_upright(scan.frame, mount)
         angles, reach = (
             scan.angle_min + scan.angle_increment * np.arange(count),
             min(scan.range_max, _MAX_RANGE),
@@ -95,7 +94,6 @@ class ScanReader(SourceReader):
         sensor["x"], sensor["y"], sensor["increment"] = mount[0, 3], mount[1, 3], step
         sensor["range_min"], sensor["range_max"] = scan.range_min, reach
         sensor["is_circle"] = is_circle
-        self._people.on_new_geometry(self._number, count)
 
 
 class RangeReader(ScanReader):

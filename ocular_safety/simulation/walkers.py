@@ -15,6 +15,7 @@ from ocular_safety.robots.planar.poses import compose, invert, place
 from ocular_safety.simulation.crowds import PLAZA, START_UP, Crowd
 from ocular_safety.simulation.sensors import MOUNTS
 from ocular_safety.simulation.simulator import COLLISIONS, TICK, Simulator
+from ocular_safety.simulation.world import World
 
 MOVING = 0.05  # m/s, of the robot's fastest corner
 _LIDAR = next(mount.translation for mount in MOUNTS if mount.child == "lidar")
@@ -43,10 +44,11 @@ class CrowdSimulator(Simulator):
         parameters: Parameters,
         crowd: Crowd,
         seed: int,
+        world: World = PLAZA,
         gui: bool = False,
         is_live: bool = False,
     ) -> None:
-        super().__init__(parameters, PLAZA, seed, gui)
+        super().__init__(parameters, world, seed, gui)
         self.contacts: list[Contact] = []
         self._crowd, self._gui, self._is_live = crowd, gui, is_live
         self._footprint = shapely.Polygon(parameters.robot.footprint)
@@ -59,7 +61,10 @@ class CrowdSimulator(Simulator):
         ticks = self._ticks + 1
         time = START_UP * self._is_live + max(ticks * TICK - self._started_at, 0.0)
         if ticks % _TICKS_A_SCAN == 0:
-            legs, lidar = self._crowd.legs(time)[1].reshape(-1, 3), compose(self.physics.pose, _LIDAR)
+            legs, lidar = (
+                self._crowd.legs(time)[1].reshape(-1, 3),
+                compose(self.physics.pose, _LIDAR),
+            )
             # No real leg can stand around the lidar and blind it.
             is_outside = np.hypot(*(legs[:, :2] - lidar[:2]).T) > legs[:, 2] + _HOUSING
             self.physics.scenery.moving = legs[is_outside]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ocular_safety.evaluation.campaign.runner import OURS, Outcome
 from ocular_safety.evaluation.planar.filters import ablated, build_filter
+from ocular_safety.evaluation.planar.stand_in import body_for
 from ocular_safety.evaluation.rivals.node import Rival
 from ocular_safety.logs.walks import read_walks
 from ocular_safety.parameters.schema import Parameters
@@ -33,14 +34,13 @@ def crowd_for(files: Sequence[Path], seed: int) -> Crowd:
 
 def cross(parameters: Parameters, crowd: Crowd, choice: str | Rival, seed: int) -> Outcome:
     """A contact does not end the run, and does not spoil its arrival."""
-    if choice == UNTRACKED:
-        people = parameters.people.model_copy(update={"from_scans": False})
-        parameters, choice = parameters.model_copy(update={"people": people}), OURS
-    parameters = ablated(parameters, choice)
-    simulator, referee = (
-        CrowdSimulator(parameters, crowd, seed),
-        Referee(parameters, PLAZA, TIME_LIMIT),
-    )
+    # The simulator has no tracker of its own to offer.
+    people = parameters.people.model_copy(update={"from_scans": choice != UNTRACKED, "topic": ""})
+    choice = OURS if choice == UNTRACKED else choice
+    parameters = ablated(parameters.model_copy(update={"people": people}), choice)
+    world = PLAZA.model_copy(update={"body": body_for(parameters)})
+    simulator = CrowdSimulator(parameters, crowd, seed, world)
+    referee = Referee(parameters, world, TIME_LIMIT)
     controller = CarelessController(parameters, PLAZA.goal, is_filtered=True)
     controller.starts_at = START_UP
     nodes = build_filter(parameters, choice, simulator.physics)

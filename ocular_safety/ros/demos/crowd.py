@@ -32,7 +32,7 @@ def _crowd(recording: str, seed: int) -> Crowd:
 
 
 def simulator(parameters: Parameters, recording: str, seed: int, gui: bool) -> CrowdSimulator:
-    return CrowdSimulator(parameters, _crowd(recording, seed), seed, gui, is_live=True)
+    return CrowdSimulator(parameters, _crowd(recording, seed), seed, gui=gui, is_live=True)
 
 
 def _recording(request: Request) -> str:

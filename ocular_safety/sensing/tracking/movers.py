@@ -38,7 +38,9 @@ def _end_test(crowd: Struct, mover: Struct) -> None:
 @kernel
 def _deviation(forecast: Struct, stamp: float, position: tuple[float, float]) -> float:
     x, y = predicted(forecast, stamp)
-    return float(norm(position[0] - x, position[1] - y) / (abs(stamp - forecast.stamp) + HEAD_START))
+    return float(
+        norm(position[0] - x, position[1] - y) / (abs(stamp - forecast.stamp) + HEAD_START)
+    )
 
 
 @kernel

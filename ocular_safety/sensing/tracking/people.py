@@ -13,7 +13,7 @@ from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.sensors import Triple
 from ocular_safety.records.tracks import FUTURE_STEPS, MAX_TRACKS, Tracks
 from ocular_safety.robots.planar.poses import place
-from ocular_safety.sensing.frames import Frames
+from ocular_safety.sensing.frames import Frames, check_upright
 from ocular_safety.sensing.health import Health
 from ocular_safety.sensing.motion import MotionEstimator
 from ocular_safety.sensing.tracking.layout import SWEEPS, TRACKER
@@ -32,7 +32,7 @@ class People:
         self._states, self._crowd = states, states[0]["crowd"]
         self._frames, self._motion = frames, motion
         self._scanners: dict[int, tuple[Structs, Floats]] = {}
-        self._scale = OnlineScale(0.5)
+        self._has_topic, self._scale = bool(parameters.people.topic), OnlineScale(0.5)
         self.configure(parameters)
         self.forget()
 
@@ -84,46 +84,27 @@ class People:
         """A scan that source `number` has read."""
         if not self._from_scans:
             return
-        if number not in self._scanners:
-            self._scanners[number] = np.zeros(1, TRACKER), np.zeros((SWEEPS, beams.shape[1] - 1))
-        trackers, past = self._scanners[number]
+        scanner = self._scanners.get(number)
+        if scanner is None or scanner[1].shape[1] != beams.shape[1] - 1:
+            scanner = np.zeros(1, TRACKER), np.zeros((SWEEPS, beams.shape[1] - 1))
+        trackers, past = self._scanners[number] = scanner
         self._has_news = True
         if scores := track_scan(
             self._states, trackers, sensors, beams, beam_at, past, stamp, start, end
         ):
             self._learn(scores)
 
-    def on_new_geometry(self, number: int, beams: int) -> None:
-        """Earlier scans of a source cannot be compared with those of another size."""
-        if number in self._scanners and self._scanners[number][1].shape[1] != beams:
-            del self._scanners[number]
-
     def on_tracks(self, now: float, tracks: Tracks) -> None:
         """From the user's tracker. They replace all that it reported before."""
-        if not self.health.is_current(now, tracks.stamp):
-            return
-        try:
-            tracks = tracks.checked()
-            mount = self._frames.mount(tracks.frame or self._frames.base, tracks.stamp)
-            if mount is None:
-                raise InputError(
-                    f"TF does not connect frame '{tracks.frame}' to '{self._frames.base}'"
-                )
-        except InputError as error:
-            self.health.problem = str(error)
-            return
-        stamp, pose = float(tracks.stamp), self._motion.position_at(tracks.stamp)
-        turn = place((0.0, 0.0, pose[2]), mount[:2, :2].T)
-        positions = tracks.positions @ turn + place(pose, mount[None, :2, 3])
-        velocities = tracks.velocities @ turn
-        self._learn(
-            report_all(self._states, USER, stamp, tracks.ids, positions, velocities, tracks.radii)
-        )
-        if tracks.paths is not None:
-            movers, offsets = self._movers, (tracks.paths - tracks.positions[:, None]) @ turn
-            self._follow(np.where(movers["tracker"] == USER, movers["id"], -1), tracks, offsets)
-        self._has_news = True
-        self.health.accept(now, stamp)
+        if not self._has_topic:
+            raise InputError("tracks need people.topic, so that the filter stops when they fail")
+        if self.health.is_current(now, tracks.stamp):
+            try:
+                self._report(tracks.checked())
+            except InputError as error:
+                self.health.problem = str(error)
+            else:
+                self.health.accept(now, tracks.stamp)
 
     def on_forecasts(self, now: float, forecasts: Tracks) -> None:
         """A model's paths for what `news` gave. Without them the velocity stays constant."""
@@ -151,12 +132,29 @@ class People:
     def compile_kernels(self) -> None:
         one = np.zeros((1, 2))
         paths = np.zeros((1, FUTURE_STEPS, 2))
-        self.on_tracks(0.0, Tracks(0.0, "", np.arange(1), one, one, np.zeros(1), paths))
+        self._report(Tracks(0.0, "", np.arange(1), one, one, np.zeros(1), paths))
 
     @property
     def _movers(self) -> Structs:
         movers: Structs = self._crowd["movers"][: self._crowd["count"]]
         return movers
+
+    def _report(self, tracks: Tracks) -> None:
+        frame, base = tracks.frame or self._frames.base, self._frames.base
+        mount = self._frames.mount(frame, tracks.stamp)
+        if mount is None:
+            raise InputError(f"TF does not connect frame '{frame}' to '{base}'")
+        check_upright(frame, mount)
+        stamp, pose = float(tracks.stamp), self._motion.position_at(tracks.stamp)
+        turn = place((0.0, 0.0, pose[2]), mount[:2, :2].T)
+        positions = tracks.positions @ turn + place(pose, mount[None, :2, 3])
+        velocities, self._has_news = tracks.velocities @ turn, True
+        self._learn(
+            report_all(self._states, USER, stamp, tracks.ids, positions, velocities, tracks.radii)
+        )
+        if tracks.paths is not None:
+            movers, offsets = self._movers, (tracks.paths - tracks.positions[:, None]) @ turn
+            self._follow(np.where(movers["tracker"] == USER, movers["id"], -1), tracks, offsets)
 
     def _follow(self, known_ids: Integers, tracks: Tracks, offsets: Floats) -> None:
         rows, slots = np.nonzero(tracks.ids[:, None] == known_ids)

@@ -116,27 +116,39 @@ def align(tracker: Struct, sensor: Struct, beams: Floats, beam_at: Integers, pas
 
 
 @kernel
+def _saw_through(sensor: Struct, ranges: Floats, beam: int, distance: float) -> bool:
+    count, angle = len(ranges), _SIDE / distance + math.pi / BEARINGS
+    side = int(min(angle / sensor.increment, count / 8.0)) + 1
+    is_in_view = beam >= 0 and (sensor.is_circle or side <= beam < count - side)
+    if not (is_in_view and distance + _INTRUSION < sensor.range_max):
+        return False
+    for other in range(beam - side, beam + side + 1):
+        if not ranges[wrapped(other, count)] > distance + _INTRUSION:
+            return False
+    return True
+
+
+@kernel
 def intrudes(
     tracker: Struct, sensor: Struct, beams: Floats, beam_at: Integers, past: Floats, blob: Struct
 ) -> bool:
-    """Whether a part of the blob stands where an earlier scan saw straight through."""
-    count, newest = past.shape[1], tracker.sweeps[(tracker.sweep_count - 1) % SWEEPS]
+    """Whether a part of the blob stands where an earlier scan saw straight through.
+
+    That must hold by the walls and by odometry alike, since either can be wrong.
+    """
+    count, newest = past.shape[1], tracker.sweep_count - 1
     for part in (blob.first, (blob.first + blob.last) // 2, blob.last):
         own = wrapped(part, count)
-        x, y = _hit(newest, sensor, beams, own, beams[RANGE, own])
+        x, y = _hit(tracker.sweeps[newest % SWEEPS], sensor, beams, own, beams[RANGE, own])
         if not norm(x - blob.x, y - blob.y) < blob.radius + _SIDE:
             continue  # a dropout in its midst
-        for number in range(
-            max(tracker.oldest, tracker.sweep_count - SWEEPS), tracker.sweep_count - 1
-        ):
+        u, v = _hit(tracker.by_odometry[newest % SWEEPS], sensor, beams, own, beams[RANGE, own])
+        for number in range(max(tracker.oldest, newest + 1 - SWEEPS), newest):
             slot = number % SWEEPS
             beam, distance = _beam_towards(tracker.sweeps[slot], sensor, count, beam_at, x, y)
-            angle = _SIDE / distance + math.pi / BEARINGS
-            side = int(min(angle / sensor.increment, count / 8.0)) + 1
-            is_free = beam >= 0 and distance + _INTRUSION < sensor.range_max
-            is_free &= sensor.is_circle or side <= beam < count - side
-            for other in range(beam - side, beam + side + 1):
-                is_free &= past[slot, wrapped(other, count)] > distance + _INTRUSION
-            if is_free:
-                return True
+            if _saw_through(sensor, past[slot], beam, distance):
+                sweep = tracker.by_odometry[slot]
+                beam, distance = _beam_towards(sweep, sensor, count, beam_at, u, v)
+                if _saw_through(sensor, past[slot], beam, distance):
+                    return True
     return False

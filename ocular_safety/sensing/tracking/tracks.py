@@ -19,26 +19,45 @@ _WANDER = 0.4  # m²/s³ of white acceleration
 _NOISE, _CUT_NOISE = 0.06, 0.2  # m
 _FIRST_SPEED = 1.5  # m/s, as a standard deviation
 _GATE, _WIDEST_GATE = 0.3, 0.8  # m
-_SIGHTINGS = 3
-_THIN_TRAVEL = 0.6  # m; a thin pole that earlier beams missed would pass for an intruder
+_SIGHTINGS, _THIN_SIGHTINGS = 3, 5
+_THIN = 2  # beams; a pole that earlier beams missed would pass for an intruder
+_TRAVEL = 0.6  # m, which no change in the outline of a standing thing explains
 _PATIENCE, _MOVER_PATIENCE = 0.25, 0.65  # s out of sight
-_SETTLED = 3.0  # s of standing, after which a mover is an obstacle like any other
+_RENEWAL = 0.25  # s after which a mover's evidence is sought anew
+# Without it, a mover is an obstacle like any other after this long, or sooner if it never travelled.
+_SETTLED, _DOUBTED = 3.0, 0.55  # s
 _BODY = 0.2  # m; the least radius, since a body overhangs its legs
 _SHRINKING = 0.95  # of a radius, for each scan
 
 
 @kernel
-def _carry(pose: Struct, previous: Struct, odometry: Struct, position: Triple) -> None:
-    """`position` is to `odometry` as the new `pose` is to `previous`."""
-    x, y = into(odometry, position[0], position[1])
-    turn = math.atan2(previous.sin, previous.cos) - math.atan2(odometry.sin, odometry.cos)
-    x, y = out_of(previous, x, y)
-    set_pose(pose, x, y, position[2] + turn)
+def _carry(pose: Struct, previous: Struct, origin: Struct, measured: Struct) -> None:
+    """Sets `pose` to be to `previous` as `measured` is to `origin`."""
+    x, y = into(origin, measured.x, measured.y)
+    pose.x, pose.y = out_of(previous, x, y)
+    cos = origin.cos * measured.cos + origin.sin * measured.sin
+    sin = origin.cos * measured.sin - origin.sin * measured.cos
+    cos, sin = previous.cos * cos - previous.sin * sin, previous.sin * cos + previous.cos * sin
+    pose.cos, pose.sin = cos / norm(cos, sin), sin / norm(cos, sin)
+
+
+@kernel
+def _has_travelled(track: Struct) -> bool:
+    return norm(track.x - track.first_x, track.y - track.first_y) > _TRAVEL
 
 
 @kernel
 def _is_mover(track: Struct) -> bool:
-    return bool(track.stamp - track.moved_at < _SETTLED)
+    return bool(track.stamp - track.moved_at < (_SETTLED if _has_travelled(track) else _DOUBTED))
+
+
+@kernel
+def _may_have_moved(track: Struct, blob: Struct) -> bool:
+    if track.stamp - track.moved_at < _RENEWAL or norm(track.vx, track.vy) <= STANDING:
+        return False
+    if blob.hits <= _THIN:
+        return track.sightings >= _THIN_SIGHTINGS and _has_travelled(track)
+    return bool(track.sightings >= _SIGHTINGS)
 
 
 @kernel
@@ -94,18 +113,18 @@ def _start(tracker: Struct, blob: Struct, stamp: float) -> None:
 
 
 @kernel
-def _publish(tracker: Struct, sweep: Struct, crowd: Struct, number: int) -> None:
+def _publish(tracker: Struct, slot: int, crowd: Struct, number: int) -> None:
     """Drops the tracks that were lost, and reports the movers in the motion estimator's frame."""
-    kept = 0
+    sweep, odometry, kept = tracker.sweeps[slot], tracker.by_odometry[slot].start, 0
     for index in range(tracker.track_count):
         track = tracker.tracks[index]
         if sweep.stamp - track.stamp > (_MOVER_PATIENCE if _is_mover(track) else _PATIENCE):
             continue
         if _is_mover(track):
             x, y = into(sweep.start, track.x, track.y)
-            x, y = out_of(tracker.odometry, x, y)
+            x, y = out_of(odometry, x, y)
             x1, y1 = into(sweep.start, track.x + track.vx, track.y + track.vy)
-            x1, y1 = out_of(tracker.odometry, x1, y1)
+            x1, y1 = out_of(odometry, x1, y1)
             radius = max(track.radius, _BODY)
             report(crowd, number, track.id, track.stamp, (x, y), (x1 - x, y1 - y), radius)
         if kept != index:
@@ -128,19 +147,22 @@ def track_scan(
 ) -> int:
     """After `read_scan` has filled `beams`. Returns the number of new scores."""
     tracker, sensor, crowd = trackers[0], sensors[0], states[0].crowd
-    previous = tracker.sweeps[(tracker.sweep_count - 1) % SWEEPS]
-    sweep, interval = tracker.sweeps[tracker.sweep_count % SWEEPS], stamp - previous.stamp
-    if tracker.sweep_count > 0 and interval < _LEAST_INTERVAL:
+    slot, before = tracker.sweep_count % SWEEPS, (tracker.sweep_count - 1) % SWEEPS
+    sweep, previous = tracker.sweeps[slot], tracker.sweeps[before]
+    measured, origin = tracker.by_odometry[slot], tracker.by_odometry[before].start
+    if tracker.sweep_count > 0 and stamp - previous.stamp < _LEAST_INTERVAL:
         return 0
-    if tracker.sweep_count == 0 or interval > _LONGEST_INTERVAL:
+    if tracker.sweep_count == 0 or stamp - previous.stamp > _LONGEST_INTERVAL:
         tracker.oldest, tracker.track_count = tracker.sweep_count, 0
         set_pose(previous.start, start[0], start[1], start[2])
-        set_pose(tracker.odometry, start[0], start[1], start[2])
-    sweep.stamp, sweep.is_skewed = stamp, start != end
-    _carry(sweep.start, previous.start, tracker.odometry, start)
-    _carry(sweep.end, previous.start, tracker.odometry, end)
-    set_pose(tracker.odometry, start[0], start[1], start[2])
-    count, ranges = past.shape[1], past[tracker.sweep_count % SWEEPS]
+        set_pose(origin, start[0], start[1], start[2])
+    sweep.stamp = stamp
+    sweep.is_skewed = measured.is_skewed = start != end
+    set_pose(measured.start, start[0], start[1], start[2])
+    set_pose(measured.end, end[0], end[1], end[2])
+    _carry(sweep.start, previous.start, origin, measured.start)
+    _carry(sweep.end, previous.start, origin, measured.end)
+    count, ranges = past.shape[1], past[slot]
     for beam in range(count):
         ranges[beam] = beams[RANGE, beam]
     tracker.sweep_count += 1
@@ -156,15 +178,12 @@ def track_scan(
         if blob.track >= 0:
             track = tracker.tracks[blob.track]
             _update(track, blob, stamp)
-            has_speed = track.sightings >= _SIGHTINGS and norm(track.vx, track.vy) > STANDING
-            # A mover's evidence is renewed now and then, so that a post cannot inherit it for good.
-            is_due = has_speed and stamp - track.moved_at > _SETTLED / 6.0
-            travel = norm(track.x - track.first_x, track.y - track.first_y)
-            is_due &= blob.hits > 1 or travel > _THIN_TRAVEL
-            if is_due and intrudes(tracker, sensor, beams, beam_at, past, blob):
+            if _may_have_moved(track, blob) and intrudes(
+                tracker, sensor, beams, beam_at, past, blob
+            ):
                 track.moved_at = stamp
         elif not blob.is_faint and tracker.track_count < MAX_TRACKS:
             _start(tracker, blob, stamp)
     crowd.score_count = 0
-    _publish(tracker, sweep, crowd, sensor.number)
+    _publish(tracker, slot, crowd, sensor.number)
     return close_report(crowd, sensor.number)
