@@ -17,6 +17,7 @@ DELAY = AHEAD // STRIDE  # predictions that are made before an outcome is known
 PREDICTED_ROWS = np.arange(FIRST_ROW, ROWS - AHEAD, STRIDE)
 # The speed comes from wheels that report at 5 Hz, and says nothing of the floor.
 _NOISE = np.array([10.0, 10.0, 0.05])
+_GYRO_AT_REST = 0.005  # rad/s
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Forecaster:
 
     def fixed(self, run: Run, steps: Integers, numbers: Floats) -> Forecasts:
         velocity, command, following = (part.reshape(-1, 3) for part in self._given(run, steps))
-        mean, std = self._model.predict(velocity, command, np.tile(numbers, (len(velocity), 1)))
+        mean, std = self._predict(velocity, command, np.tile(numbers, (len(velocity), 1)))
         return Forecasts(*(part[:, 2].reshape(len(steps), -1) for part in (following - mean, std)))
 
     def adaptive(self, run: Run, steps: Integers, forgetting: float) -> Forecasts:
@@ -61,9 +62,14 @@ class Forecaster:
                     adaptation.update(velocity[known], command[known], following[known])
                 if now < len(velocity):
                     given = velocity[now, None], command[now, None], adaptation.context[None]
-                    mean, std = self._model.predict(*given)
+                    mean, std = self._predict(*given)
                     results.append((following[now, 2] - mean[0, 2], std[0, 2]))
         return Forecasts(*np.transpose(results).reshape(2, len(steps), -1))
+
+    def _predict(self, velocity: Floats, command: Floats, context: Floats) -> tuple[Floats, Floats]:
+        """A robot at rest stays there for certain, but its gyro does not."""
+        mean, std = self._model.predict(velocity, command, context)
+        return mean, np.hypot(std, _GYRO_AT_REST)
 
     def _given(self, run: Run, steps: Integers) -> tuple[Floats, Floats, Floats]:
         timeline = Timeline([run.drive(step) for step in steps])
