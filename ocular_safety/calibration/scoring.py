@@ -19,9 +19,9 @@ class Scored:
 
 
 def score_stop(
-    stop: Stop, robot: RobotParameters, model: CompactModel, encodings: Floats
+    stop: Stop, robot: RobotParameters, model: CompactModel, encodings: Floats, error: float = 0.0
 ) -> Scored:
     """`model` was made from `encodings`, and `stop.stretch` is a row of both."""
-    score, axis, speed_bin = stop_score(stop, robot, model, stop.stretch)
+    score, axis, speed_bin = stop_score(stop, robot, model, stop.stretch, error)
     features = entry_features(model.speeds, encodings[stop.stretch, None])[0, speed_bin, axis]
     return Scored(score, axis, abs(float(stop.velocity[axis])), features)

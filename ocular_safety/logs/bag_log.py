@@ -18,6 +18,7 @@ from ocular_safety.records.knowledge import MAX_STRETCHES
 from ocular_safety.stack.component import Handler
 from ocular_safety.stack.ports import CLOCK, COMMAND_TYPES, Ports
 
+NOT_EXCHANGEABLE = "not_exchangeable"  # a file in the bag's folder
 _FIRST_TRANSFORMS = 500  # messages in which a mount that is sent as a moving one must appear
 _IMAGE_STRIDE, _LEAST_SHARE = 5, 0.3  # a floor fills this much of some image's lower third
 _NO_LABEL = 255
@@ -71,6 +72,7 @@ def read_bag_log(
                 handler(now, record)
 
     log = collector.log(path.resolve().name, floor_of(path))
+    log.is_exchangeable = not ((path if path.is_dir() else path.parent) / NOT_EXCHANGEABLE).exists()
     log.notes[:0] = dict.fromkeys(notes)
     sent, heard = log.commands[:, 0], log.wheels[:, 0]
     if not (len(sent) and len(heard)):

@@ -34,6 +34,7 @@ class Log:
     # What a camera saw. Stretch i + 1 is the floor `labels[i]`, and an encoding is its footprint.
     sights: list[Context] = field(default_factory=list)
     labels: tuple[int, ...] = ()
+    is_exchangeable: bool = True  # false if its stops were searched out, and must not be scored
     notes: list[str] = field(default_factory=list)  # what was missing, or had to be assumed
 
     @property

@@ -27,6 +27,7 @@ _FOOLED_SLACK = 0.05  # m
 @dataclass(frozen=True)
 class MeasuredStop:
     log: Log
+    began: float  # when driving resumed after the stop before
     time: float  # of the zero
     velocity: Floats  # at that time
     path: Floats  # [sample][axis], from the position at that time until rest
@@ -41,10 +42,12 @@ def measure_stops(
     log: Log, robot: RobotParameters, skipped: Counter[str], progress: Progress
 ) -> Iterator[MeasuredStop]:
     """`skipped` counts the others, by cause."""
-    zeros = abrupt_zeros(log.commands)
-    for row, resumed in progress(zeros, f"Measuring the stops of {log.name}", len(zeros)):
+    zeros, resumed = abrupt_zeros(log.commands), -math.inf
+    for row, until in progress(zeros, f"Measuring the stops of {log.name}", len(zeros)):
+        began, resumed = resumed, until
         zero_at, commanded = float(log.commands[row, 0]), math.hypot(*log.commands[row - 1, 1:3])
         if commanded < LEAST_SPEED:  # a turn on the spot
+            resumed = began
             continue
         try:
             source, found = _measure(log, robot, zero_at, min(resumed, zero_at + _LONGEST_STOP))
@@ -57,7 +60,15 @@ def measure_stops(
             skipped[str(error)] += 1
         else:
             yield MeasuredStop(
-                log, zero_at, track.velocity, track.path, track.rows, source, found.error, *ground
+                log,
+                began,
+                zero_at,
+                track.velocity,
+                track.path,
+                track.rows,
+                source,
+                found.error,
+                *ground,
             )
 
 

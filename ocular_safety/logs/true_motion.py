@@ -54,18 +54,22 @@ def by_reference(log: Log, zero_at: float, until: float) -> Measurement:
 
 
 def by_scans(log: Log, zero_at: float, until: float) -> Measurement:
+    return Measurement(_to_rest(scan_odometry(log, zero_at - _LEAD, zero_at, until), zero_at))
+
+
+def scan_odometry(log: Log, start: float, zero_at: float, until: float) -> Floats:
+    """Rows of time and pose."""
     first, last = (
-        bisect.bisect(log.scans, time, key=lambda scan: scan.stamp)
-        for time in (zero_at - _LEAD, until)
+        bisect.bisect(log.scans, time, key=lambda scan: scan.stamp) for time in (start, until)
     )
     scans = log.scans[first:last]
     if len(scans) < 3:
         raise UnmeasuredError(UNFINISHED)
-    rows = _scan_odometry(log, scans, zero_at, None)
+    rows = _follow_scans(log, scans, zero_at, None)
     # The first round de-skews each scan by the motion before it, which lags behind in a stop.
     for _ in range(_DESKEW_ROUNDS if scans[0].time_increment else 0):
-        rows = _scan_odometry(log, scans, zero_at, StopTrack(rows, zero_at))
-    return Measurement(_to_rest(rows, zero_at))
+        rows = _follow_scans(log, scans, zero_at, StopTrack(rows, zero_at))
+    return rows
 
 
 def by_imu(log: Log, zero_at: float, until: float) -> Measurement:
@@ -144,11 +148,9 @@ def _to_rest(rows: Floats, zero_at: float) -> StopTrack:
     raise UnmeasuredError(UNFINISHED)
 
 
-def _scan_odometry(
-    log: Log, scans: list[Scan], zero_at: float, earlier: StopTrack | None
-) -> Floats:
+def _follow_scans(log: Log, scans: list[Scan], zero_at: float, earlier: StopTrack | None) -> Floats:
     """Matches each scan to a recent one, until the robot has stood for a while."""
-    before = between(log.wheels if len(log.wheels) else log.commands, -math.inf, zero_at - 1e-3)
+    before = between(log.wheels if len(log.wheels) else log.commands, -math.inf, scans[0].stamp)
     vx, vy, turn = before[-1, 1:].tolist() if len(before) else (0.0, 0.0, 0.0)
     velocity, pose = (vx, vy, turn), (0.0, 0.0, 0.0)
     key, surfaces = pose, surfaces_of(np.zeros((0, 2)))

@@ -45,9 +45,12 @@ def stop_errors(stop: Stop, robot: RobotParameters, lag: float) -> tuple[float, 
 
 
 def stop_score(
-    stop: Stop, robot: RobotParameters, model: CompactModel, stretch: int
+    stop: Stop, robot: RobotParameters, model: CompactModel, stretch: int, error: float = 0.0
 ) -> tuple[float, int, int]:
-    """The score, and the axis and speed of the model's entry that it belongs to."""
+    """The score, and the axis and speed of the model's entry that it belongs to.
+
+    The stop counts as `error` metres longer and wider than it was measured.
+    """
     speeds = np.abs(stop.velocity)
     bins = np.minimum((model.speeds < speeds).sum(axis=0), len(model.speeds) - 1)
     axis = main_axis(stop.velocity)
@@ -55,7 +58,7 @@ def stop_score(
     braking = model.braking[stretch, bins[:2], [0, 1]]
     duration = math.hypot(*(speeds[:2] / braking))
     predicted = math.hypot(*speeds[:2]) * (model.lag[entry] + duration / 2.0)
-    along, across = stop_errors(stop, robot, model.lag[entry])
+    along, across = np.add(stop_errors(stop, robot, model.lag[entry]), error)
     score = max((along - predicted) / model.spread[entry], across / model.drift[entry]) / predicted
     return float(score), axis, int(bins[axis])
 
