@@ -31,7 +31,7 @@ class Looks:
 def sort_by_floor(
     stops: Sequence[MeasuredStop], labels: Mapping[str, int]
 ) -> dict[str, list[MeasuredStop]]:
-    """By the camera's label if there is one. A label that `labels` lacks is named after its logs."""
+    """By the camera's label, if any. A label that `labels` lacks is named after its logs."""
     by_key: dict[int | str, list[MeasuredStop]] = defaultdict(list)
     for stop in stops:
         by_key[stop.log.floor_at(stop.time) if stop.label is None else stop.label].append(stop)
@@ -54,7 +54,7 @@ def learn_looks(
     labels: Sequence[int],
     make_encoder: Callable[[Floats], bytes],
 ) -> Looks:
-    """From the ground under each floor's `fitting` stops, and all that the camera saw in passing."""
+    """From the ground under each floor's `fitting` stops, and what the camera saw in passing."""
     passing = [
         (sight.encodings[stretch], log)
         for log in logs
