@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.linalg import subspace_angles
 
+from ocular_safety.bundle.contents import Manifest
 from ocular_safety.dynamics.adaptation import Adaptation
+from ocular_safety.dynamics.compact import compact
 from ocular_safety.dynamics.model import DynamicsModel
 from ocular_safety.dynamics.numbers import GRIP, NAMES
 from ocular_safety.parameters.robot import RobotParameters
@@ -80,6 +82,18 @@ def test_the_exported_model_computes_what_was_fitted():
     mean, noise, ignorance = fit().network.parts(velocity, command, numbers)
     found = loaded(fit()).predict(velocity, command, np.hstack([velocity[:, :LEADING], numbers]))
     assert np.array(found) == pytest.approx(np.array([mean, np.sqrt(noise + ignorance)]), abs=1e-4)
+
+
+def test_a_remembered_stop_ignores_appearance_and_follows_the_numbers():
+    manifest = Manifest(robot=OMNI, floors={"a": 1}, step=STEP, latency=0.1, speed_count=2, logs=[])
+    rows = np.hstack([np.eye(3, LEADING), np.tile(fit().numbers, (3, 1))])
+    rows[2, LEADING + GRIP] -= np.log(2.0)
+    model = loaded(fit())
+    compact(model, manifest, rows[:1]).braking[:] = 0.0
+    found = compact(model, manifest, rows[::-1])
+    assert found.braking[:, -1, 0] == pytest.approx([1.0, 2.0, 2.0], rel=0.05)
+    later = compact(model, manifest.model_copy(update={"latency": 0.3}), rows[::-1])
+    assert later.lag == pytest.approx(found.lag + 0.2)
 
 
 def test_whitening_finds_a_planted_subspace_where_plain_descent_stalls():

@@ -1,5 +1,6 @@
 """Reduces a dynamics model to a few numbers for each stop, by simulating that stop."""
 
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -17,9 +18,7 @@ _TIMING = 0.005  # s
 _POSITION = 0.003  # m or rad
 _SPEED = 0.01  # m/s or rad/s, in the measured speed that a stop starts from
 _MOST_REMEMBERED = 512  # rows of one model
-_remembered: WeakKeyDictionary[DynamicsModel, dict[tuple[object, ...], Floats]] = (
-    WeakKeyDictionary()
-)
+_remembered: WeakKeyDictionary[DynamicsModel, dict[tuple[Any, ...], Floats]] = WeakKeyDictionary()
 
 
 def speed_grid(manifest: Manifest) -> Floats:

@@ -18,12 +18,14 @@ TERRAINS = "asphalt", "gravel", "ice", "sand"
 RUNS = "asphalt_1", "asphalt_2", "gravel_1", "ice_1", "sand_1", "sand_3", "grass_slow"
 PERIOD, ROWS = 0.05, 120  # s, and rows of a step
 FIRST_ROW, STRIDE, AHEAD = 3, 5, 10  # where predictions are made, and how many rows ahead
-ROBOT = RobotParameters(
-    kind="differential",
-    footprint=[(0.76, 0.69), (0.76, -0.69), (-0.76, -0.69), (-0.76, 0.69)],
-    max_velocity=(5.0, 0.0, 4.0),
-    braking=(3.0, 0.0, 3.0),
-    latency=0.2,
+ROBOT = RobotParameters.model_validate(
+    {
+        "kind": "differential",
+        "footprint": [(0.76, 0.69), (0.76, -0.69), (-0.76, -0.69), (-0.76, 0.69)],
+        "max_velocity": (5.0, 0.0, 4.0),
+        "braking": (3.0, 0.0, 3.0),
+        "latency": 0.2,
+    }
 )
 _WHEEL_RADIUS, _BASELINE = 0.3, 1.08  # m
 _COLUMNS = ["step", "cmd_v", "cmd_w", "wheel_left", "wheel_right", "gyro_z"]

@@ -87,4 +87,5 @@ class Network:
 
 def commanded_noise(features: Floats, weights: Floats) -> Floats:
     """The last row of `weights` is a cap, against wild guesses where errors were rare."""
-    return np.exp(np.minimum(features @ weights[:-1], weights[-1]))
+    noise: Floats = np.exp(np.minimum(features @ weights[:-1], weights[-1]))
+    return noise

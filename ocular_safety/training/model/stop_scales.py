@@ -32,12 +32,12 @@ def stop_scales(
             skids = speeds**2 / (2.0 * braking[task])
             errors[:, 0] -= speeds * latency + skids
             scales[task] = np.quantile(errors / (skids[:, None] + _SHORT_STOP), 0.95, axis=0) / 2.0
-    return np.clip(scales, *SCALE_BOUNDS)
+    return scales.clip(SCALE_BOUNDS[0], SCALE_BOUNDS[1])
 
 
 def abrupt_stops(line: Timeline) -> list[list[Stop]]:
     """For each task: wherever a steady command fell to zero, and stayed there until rest."""
-    is_zero = ~line.commands.any(axis=1)
+    is_zero = np.abs(line.commands).max(axis=1) == 0.0
     edges = np.append(line.command_stamps[1:][is_zero[1:] != is_zero[:-1]], np.inf)
     falls = line.command_stamps[1:][is_zero[1:] & ~is_zero[:-1]]
     speeds = np.hypot(*line.velocity.T[:2])
