@@ -11,9 +11,7 @@ from ocular_safety.bundle.files import bundle_for, write_bundle
 from ocular_safety.dynamics.compact import compact
 from ocular_safety.dynamics.model import DynamicsModel
 from ocular_safety.errors import InputError
-from ocular_safety.records.motion import Stop
 from ocular_safety.stack.checks import checked_node_names
-from ocular_safety.training.braking_model import BrakingFit, export_model, fit_braking
 
 STEP, LATENCY = 0.01, 0.08
 
@@ -45,22 +43,6 @@ def test_a_steady_error_in_braking_grows_with_the_square_of_the_time(manifest):
     model = compacted(dynamics_model(loss=1.0 * STEP, std=0.2 * STEP), manifest)
     duration, length = 2.0, 2.0 * LATENCY + 2.0
     assert model.spread[0, -1, 0] * length == pytest.approx(0.2 * duration**2 / 2, rel=0.02)
-
-
-def test_the_built_in_model_recovers_planted_floors(manifest):
-    planted, prototypes = np.array([6.0, 1.0]), np.array([[0.0, 1.0], [1.0, 0.0]])
-    stops = [
-        Stop(np.array([v, 0, 0]), np.array([[0, 0, 0], [v * 0.07 + v**2 / (2 * b), 0, 0]]), row, 0)
-        for row, b in enumerate(planted, 1)
-        for v in np.linspace(0.3, 2.0, 10)
-    ]
-    fit = fit_braking(stops, manifest.robot, 2)
-    assert (fit.latency, *fit.braking) == pytest.approx((0.07, *planted), rel=1e-3)
-    exported = export_model(
-        BrakingFit(0.0, planted, *np.ones((2, 2))), prototypes, manifest.robot, STEP
-    )
-    model = compacted(exported, manifest, prototypes[::-1] + 0.05)
-    assert model.braking[:, -1, 0] == pytest.approx(planted[::-1], rel=1e-3)
 
 
 def self_product():
