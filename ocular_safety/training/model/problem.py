@@ -79,7 +79,11 @@ class Problem:
         """The sandwich estimate over blocks, since errors within a manoeuvre go together."""
         residuals, jacobian, information = self._linearise(values)
         places = self._windows.block[self._sample], np.arange(len(residuals))
-        pulls, inverse = csr_array((residuals, places)) @ jacobian, np.linalg.inv(information)
+        shape = self._windows.block.max() + 1, len(residuals)  # a log may hold no turn at all
+        pulls, inverse = (
+            csr_array((residuals, places), shape) @ jacobian,
+            np.linalg.inv(information),
+        )
         covariance = inverse @ ((pulls.T @ pulls).toarray() + information) @ inverse
         return np.asarray(covariance * np.isin(self._kind, self._kinds))
 
