@@ -6,10 +6,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ocular_safety.errors import InputError
     from ocular_safety.filter.safety_filter import SafetyFilter
+    from ocular_safety.training.from_arrays import calibrated_filter
 
-__all__ = ["InputError", "SafetyFilter"]
+__all__ = ["InputError", "SafetyFilter", "calibrated_filter"]
 
-_HOMES = {"InputError": "errors", "SafetyFilter": "filter.safety_filter"}
+_HOMES = {
+    "InputError": "errors",
+    "SafetyFilter": "filter.safety_filter",
+    "calibrated_filter": "training.from_arrays",
+}
 
 
 def __getattr__(name: str) -> Any:
