@@ -21,6 +21,7 @@ CAUSES = (
 )
 
 _ROUNDING = 1e-9
+_SLIDING_TURN = 0.3  # the rim's speed, as a share of the slide's
 
 
 @kernel
@@ -55,6 +56,12 @@ def limit(states: Structs, command: Floats, scale: float, limited: Floats) -> in
     if abs(limited[2]) > steering_cap(state, limited[0]) + _ROUNDING:
         cause, limited[2] = STEERING, math.copysign(steering_cap(state, limited[0]), limited[2])
     cap = cornering_cap(state)
+    sliding = norm(state.measured[0], state.measured[1])
+    if sliding > norm(limited[0], limited[1]) + 2.0 * state.braking[0] * state.lag:
+        # Wheels that turn a sliding robot run with the slide on one side, and brake no more.
+        gentle = min(cap / sliding, _SLIDING_TURN * sliding / state.shape.radius)
+        if abs(limited[2]) > gentle:
+            cause, limited[2] = CORNERING, math.copysign(gentle, limited[2])
     cornering = norm(limited[0] * scale, limited[1] * scale) * abs(limited[2] * scale)
     if cornering > cap + _ROUNDING:
         cause, scale = CORNERING, scale * math.sqrt(cap / cornering)
