@@ -44,6 +44,7 @@ def test_a_recording_reads_the_same_however_it_was_saved(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("770\t\t1\t1\n" + lines(), "line 1: needs frame, person, x and y"),
         ("", "needs rows of four numbers"),
         (lines() + "\n820\t1\tnan\t1", "line 5: needs frame, person, x and y"),
         (lines() + "\n820\t1\t1e999\t1", "line 5: needs frame, person, x and y"),

@@ -92,6 +92,21 @@ def test_chair_legs_and_a_railing_do_not_move():
     assert not any(len(tracks.ids) for tracks in seen)
 
 
+def test_a_wall_that_the_scanners_own_posts_cut_up_does_not_move_but_a_walker_does():
+    loop = busy_loop([wall(0.8, -math.pi / 2.0)], [])
+    clean = loop.plant.scan
+
+    def with_holes(now):
+        scan = clean(now)
+        scan.ranges[np.arange(360) % 30 < 6] = np.inf
+        return scan
+
+    loop.plant.scan = with_holes
+    assert not any(len(tracks.ids) for tracks in movers_during(loop, (0.6, 0.0, 0.03), 4.0))
+    loop.plant.things.append(body((11.0, 0.8), (-1.2, 0.0)))
+    assert len(movers_during(loop, REST, 1.0)[-1].ids) == 1
+
+
 def test_people_who_walk_abreast_are_not_a_wall():
     row = [body((4.0, y), (-1.2, 0.0)) for y in (-0.9, -0.3, 0.3, 0.9)]
     tracks = movers_during(busy_loop([wall(7.0)], row), REST, 1.5)[-1]

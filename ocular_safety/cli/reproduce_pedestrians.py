@@ -64,7 +64,7 @@ def pedestrians(
 @reproduce.command()
 def mpc(
     folder: Folder,
-    missions: Annotated[int, typer.Option(min=1, help="At most so many.")] = 500,
+    missions: Annotated[int, typer.Option(min=1, help="At most so many.")] = 2000,
     seed: Annotated[int, typer.Option(min=0, help="Of the split into thirds.")] = 0,
     as_json: AsJson = False,
 ) -> None:

@@ -16,7 +16,7 @@ from ocular_safety.stack.ports import FORECASTS, TRACKS
 
 _AGES = STEP * np.arange(PAST_STEPS)[::-1]
 
-Sighting = tuple[float, float, float, float, float]  # stamp, x, y, vx, vy
+Sighting = tuple[float, ...]  # stamp, x, y, vx, vy
 
 
 def _history(sightings: deque[Sighting]) -> Floats:

@@ -15,6 +15,8 @@ _JUMP = 0.08  # m between two beams on one surface, besides twice their spacing
 _NOTCH = 0.1  # m deep, between two people who walk abreast
 _LEG, _STRIDE = 0.11, 0.8  # m: the greatest radius, and the greatest distance between two
 _ROUNDEST = 0.3  # m; a wider thing's centre is taken to lie no deeper than for this radius
+_HOLE, _HOLE_ANGLE = 0.25, math.radians(10.0)  # the widest gap of no returns in a surface
+_DISTRUST = 100  # scans after a wall had one
 _THINNEST = 0.05  # m
 _SNOWFALL = 1, 8, 25  # flakes in a scan, above each of which a blob needs one more beam
 
@@ -30,21 +32,52 @@ def _joins(first: float, second: float, increment: float) -> bool:
 
 
 @kernel
+def _across_hole(ranges: Floats, last: int, end: int, increment: float) -> int:
+    """The beam on which a surface goes on after some that gave no return, or else `last`."""
+    count, previous = len(ranges), ranges[wrapped(last, len(ranges))]
+    for beam in range(
+        last + 1, min(last + 1 + int(min(_HOLE / previous, _HOLE_ANGLE) / increment), end)
+    ):
+        distance = ranges[wrapped(beam, count)]
+        if distance < math.inf:
+            return (
+                beam
+                if _joins(previous, distance, increment * (beam - last)) and beam > last + 1
+                else last
+            )
+    return last
+
+
+@kernel
 def _run_end(
     tracker: Struct, ranges: Floats, first: int, end: int, increment: float
 ) -> tuple[int, int, float]:
     """The last beam on the surface that `first` hits, the hits, and the sum of their ranges."""
-    count, last, hits = len(ranges), first, 1
+    count, last, hits, tracker.holes = len(ranges), first, 1, 0
     total = previous = nearest = peak = ranges[wrapped(first, count)]
     while last + 1 < end:
         beam, distance = last + 1, ranges[wrapped(last + 1, count)]
         if not _joins(previous, distance, increment):
-            # One dropout or snowflake does not end a surface, but what may be a distant leg does.
-            skipped, beam, distance = distance, last + 2, ranges[wrapped(last + 2, count)]
-            is_leg = skipped * increment >= _THINNEST and skipped < previous
-            if is_leg or beam >= end or not _joins(previous, distance, increment):
-                break
-            tracker.flakes += skipped < previous
+            # A snowflake does not end a surface, but what may be a distant leg does.
+            is_flake = distance < previous and distance * increment < _THINNEST
+            is_dropout = not distance < math.inf
+            if is_dropout and (last - first + 1) * increment > min(
+                2.0 * _LEG / previous, _HOLE_ANGLE
+            ):
+                beam = _across_hole(ranges, last, end, increment)
+                tracker.holes += beam > last
+                if beam == last:
+                    break
+            else:
+                beam, is_leg = last + 2, distance < previous and not is_flake
+                if (
+                    is_leg
+                    or beam >= end
+                    or not _joins(previous, ranges[wrapped(beam, count)], increment)
+                ):
+                    break
+                tracker.flakes += is_flake
+            distance = ranges[wrapped(beam, count)]
         if peak > max(nearest, distance) + _NOTCH:
             break
         nearest, peak = (
@@ -111,7 +144,7 @@ def find_blobs(tracker: Struct, sensor: Struct, beams: Floats) -> None:
     for flakes in _SNOWFALL:
         least_hits += tracker.flakes > flakes
     tracker.blob_count = tracker.anchor_count = tracker.flakes = 0
-    first = 0
+    first, tracker.distrust = 0, max(tracker.distrust - 1, 0)
     if sensor.is_circle and _joins(ranges[0], ranges[-1], increment):
         first = wrapped(_run_end(tracker, ranges, 0, count, increment)[0] + 1, count)
     end = first + count
@@ -125,6 +158,8 @@ def find_blobs(tracker: Struct, sensor: Struct, beams: Floats) -> None:
         before, after = ranges[wrapped(first - 1, count)], ranges[wrapped(last + 1, count)]
         is_cut = not (before > near and after > far)
         if norm(width, near - far) > _WIDEST:
+            if tracker.holes > 0:
+                tracker.distrust = _DISTRUST
             for beam in range(first + stride - 1 - (first - 1) % stride, last, stride):
                 tracker.anchors[tracker.anchor_count] = wrapped(beam, count)
                 tracker.anchor_count += 1

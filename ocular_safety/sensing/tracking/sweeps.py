@@ -18,6 +18,7 @@ _LEAST_ANCHORS = 6
 _ASTRAY = 0.1  # m
 _INTRUSION = 0.12  # m in front of all that an earlier scan showed there
 _SIDE = 0.05  # m
+_TIMING = 0.25  # of the turn between two scans, by which stamps that are off may blur a bearing
 
 
 @kernel
@@ -116,8 +117,8 @@ def align(tracker: Struct, sensor: Struct, beams: Floats, beam_at: Integers, pas
 
 
 @kernel
-def _saw_through(sensor: Struct, ranges: Floats, beam: int, distance: float) -> bool:
-    count, angle = len(ranges), _SIDE / distance + math.pi / BEARINGS
+def _saw_through(sensor: Struct, ranges: Floats, beam: int, distance: float, blur: float) -> bool:
+    count, angle = len(ranges), _SIDE / distance + math.pi / BEARINGS + blur
     side = int(min(angle / sensor.increment, count / 8.0)) + 1
     is_in_view = beam >= 0 and (sensor.is_circle or side <= beam < count - side)
     if not (is_in_view and distance + _INTRUSION < sensor.range_max):
@@ -129,26 +130,43 @@ def _saw_through(sensor: Struct, ranges: Floats, beam: int, distance: float) -> 
 
 
 @kernel
+def _was_free(
+    tracker: Struct, sensor: Struct, beams: Floats, beam_at: Integers, past: Floats, own: int
+) -> bool:
+    """Whether earlier scans saw straight through the place that a beam hits now.
+
+    That must hold by the walls and by odometry alike, since either can be wrong. No return means
+    nothing from a scanner that leaves holes in walls, or that reports a failure in the same way.
+    """
+    count, newest = past.shape[1], tracker.sweep_count - 1
+    now, distance = tracker.sweeps[newest % SWEEPS], beams[RANGE, own]
+    x, y = _hit(now, sensor, beams, own, distance)
+    u, v = _hit(tracker.by_odometry[newest % SWEEPS], sensor, beams, own, distance)
+    before = tracker.sweeps[(newest - 1) % SWEEPS].start
+    blur = _TIMING * norm(now.start.cos - before.cos, now.start.sin - before.sin)
+    trusts_silence = tracker.distrust == 0 and not sensor.invalid_is_free
+    for number in range(max(tracker.oldest, newest + 1 - SWEEPS), newest):
+        sweep, ranges = tracker.sweeps[number % SWEEPS], past[number % SWEEPS]
+        beam, distance = _beam_towards(sweep, sensor, count, beam_at, x, y)
+        is_trusted = trusts_silence or ranges[beam] < math.inf
+        if is_trusted and _saw_through(sensor, ranges, beam, distance, blur):
+            sweep = tracker.by_odometry[number % SWEEPS]
+            beam, distance = _beam_towards(sweep, sensor, count, beam_at, u, v)
+            if _saw_through(sensor, ranges, beam, distance, blur):
+                return True
+    return False
+
+
+@kernel
 def intrudes(
     tracker: Struct, sensor: Struct, beams: Floats, beam_at: Integers, past: Floats, blob: Struct
 ) -> bool:
-    """Whether a part of the blob stands where an earlier scan saw straight through.
-
-    That must hold by the walls and by odometry alike, since either can be wrong.
-    """
-    count, newest = past.shape[1], tracker.sweep_count - 1
+    """Whether the middle or an end of the blob stands in space that was free."""
+    newest = tracker.sweeps[(tracker.sweep_count - 1) % SWEEPS]
     for part in (blob.first, (blob.first + blob.last) // 2, blob.last):
-        own = wrapped(part, count)
-        x, y = _hit(tracker.sweeps[newest % SWEEPS], sensor, beams, own, beams[RANGE, own])
-        if not norm(x - blob.x, y - blob.y) < blob.radius + _SIDE:
-            continue  # a dropout in its midst
-        u, v = _hit(tracker.by_odometry[newest % SWEEPS], sensor, beams, own, beams[RANGE, own])
-        for number in range(max(tracker.oldest, newest + 1 - SWEEPS), newest):
-            slot = number % SWEEPS
-            beam, distance = _beam_towards(tracker.sweeps[slot], sensor, count, beam_at, x, y)
-            if _saw_through(sensor, past[slot], beam, distance):
-                sweep = tracker.by_odometry[slot]
-                beam, distance = _beam_towards(sweep, sensor, count, beam_at, u, v)
-                if _saw_through(sensor, past[slot], beam, distance):
-                    return True
+        own = wrapped(part, past.shape[1])
+        x, y = _hit(newest, sensor, beams, own, beams[RANGE, own])
+        is_own = norm(x - blob.x, y - blob.y) < blob.radius + _SIDE  # or else a dropout
+        if is_own and _was_free(tracker, sensor, beams, beam_at, past, own):
+            return True
     return False

@@ -24,7 +24,7 @@ _THIN = 2  # beams; a pole that earlier beams missed would pass for an intruder
 _TRAVEL = 0.6  # m, which no change in the outline of a standing thing explains
 _PATIENCE, _MOVER_PATIENCE = 0.25, 0.65  # s out of sight
 _RENEWAL = 0.25  # s after which a mover's evidence is sought anew
-# Without it, a mover is an obstacle like any other after this long, or sooner if it never travelled.
+# Without it, a mover is a plain obstacle again after this long, or sooner if it never travelled.
 _SETTLED, _DOUBTED = 3.0, 0.55  # s
 _BODY = 0.2  # m; the least radius, since a body overhangs its legs
 _SHRINKING = 0.95  # of a radius, for each scan

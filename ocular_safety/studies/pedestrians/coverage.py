@@ -57,7 +57,8 @@ def forecast_errors(walks: Sequence[Walk], predict: Predictor) -> Errors:
 
 def online_scales(steps: Integers, ratios: Floats, risk: float, delay: int) -> Floats:
     """The scale that each forecast gets. Its ratio of error to radius is known `delay` steps on."""
-    online, scales = OnlineScale(risk, least=0.01), []
+    online = OnlineScale(risk, least=0.01)
+    scales: list[float] = []
     waiting: deque[tuple[int, float, float]] = deque()
     for step, ratio in zip(steps.tolist(), ratios.tolist(), strict=True):
         online.rate = (len(scales) + 1) ** -_DECAY
