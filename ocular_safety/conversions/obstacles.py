@@ -1,9 +1,12 @@
 """Point clouds, ranges and polygons."""
 
+import array
+from collections.abc import Callable
+
 import numpy as np
 
 from ocular_safety.arrays import Floats
-from ocular_safety.conversions.common import Message, read_stamp
+from ocular_safety.conversions.common import Message, read_stamp, write_header
 from ocular_safety.errors import InputError
 from ocular_safety.records.sensors import MAX_CLOUD_POINTS, Cloud, Outline, Range
 
@@ -38,6 +41,17 @@ def _points(message: Message) -> Floats:
             raise InputError(f"the cloud's data does not hold {width}x{height} points")
         values[:] = np.ndarray(values.shape, kind, message.data, fields[name].offset, strides)
     return points.reshape(3, -1).T
+
+
+def write_cloud(message: Message, cloud: Cloud, new_field: Callable[..., Message]) -> None:
+    write_header(message.header, cloud.stamp, cloud.frame)
+    message.fields = [
+        new_field(name=name, offset=4 * place, datatype=7, count=1)
+        for place, name in enumerate("xyz")
+    ]
+    message.height, message.width, message.point_step = 1, len(cloud.points), 12
+    message.row_step = 12 * len(cloud.points)
+    message.data = array.array("B", cloud.points.astype("<f4").tobytes())
 
 
 def read_range(message: Message) -> Range:

@@ -4,18 +4,31 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from ocular_safety.conversions import goals, knowledge, motion, obstacles, perception, tracks
+from ocular_safety.conversions import (
+    goals,
+    joints,
+    knowledge,
+    motion,
+    obstacles,
+    perception,
+    tracks,
+)
 from ocular_safety.conversions.common import Message, read_time, write_time
 
 Reader = Callable[[Message], Any]
 Writer = Callable[[Message, Any], None]
 
 _TRANSFORMS = "tf2_msgs/msg/TFMessage"
+_TRAJECTORY, _CLOUD = "trajectory_msgs/msg/JointTrajectory", "sensor_msgs/msg/PointCloud2"
 _PAIRS: dict[str, tuple[Reader, Writer]] = {
     "geometry_msgs/msg/Twist": (motion.read_twist, motion.write_twist),
     "geometry_msgs/msg/TwistStamped": (motion.read_stamped_twist, motion.write_stamped_twist),
     "geometry_msgs/msg/PoseStamped": (goals.read_goal, goals.write_goal),
     "nav_msgs/msg/Odometry": (motion.read_odometry, motion.write_odometry),
+    "sensor_msgs/msg/JointState": (joints.read_joint_state, joints.write_joint_state),
+    "geometry_msgs/msg/WrenchStamped": (joints.read_wrench, joints.write_wrench),
+    "control_msgs/msg/JointJog": (joints.read_jog, joints.write_jog),
+    "std_msgs/msg/Float64MultiArray": (joints.read_array, joints.write_array),
     "sensor_msgs/msg/Imu": (motion.read_imu, motion.write_imu),
     "sensor_msgs/msg/LaserScan": (perception.read_scan, perception.write_scan),
     "sensor_msgs/msg/Image": (perception.read_image, perception.write_image),
@@ -43,9 +56,10 @@ _PAIRS: dict[str, tuple[Reader, Writer]] = {
     ),
 }
 _ONLY_READ: dict[str, Reader] = {
-    "sensor_msgs/msg/PointCloud2": obstacles.read_cloud,
+    _CLOUD: obstacles.read_cloud,
     "sensor_msgs/msg/Range": obstacles.read_range,
     "geometry_msgs/msg/PolygonStamped": obstacles.read_outline,
+    _TRAJECTORY: joints.read_trajectory,
     _TRANSFORMS: motion.read_transforms,
 }
 
@@ -59,4 +73,10 @@ def writer(message_type: str, message_class: Callable[[str], type]) -> Writer:
     if message_type == _TRANSFORMS:
         new_link = message_class("geometry_msgs/msg/TransformStamped")
         return functools.partial(motion.write_transforms, new_link=new_link)
+    if message_type == _TRAJECTORY:
+        new_point = message_class(f"{_TRAJECTORY}Point")
+        return functools.partial(joints.write_trajectory, new_point=new_point)
+    if message_type == _CLOUD:
+        new_field = message_class("sensor_msgs/msg/PointField")
+        return functools.partial(obstacles.write_cloud, new_field=new_field)
     return _PAIRS[message_type][1]

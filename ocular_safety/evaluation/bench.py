@@ -22,7 +22,7 @@ POINTS, SCANS, CROWD = "step", "scan_step", "crowd_step"
 _WALKERS = 20
 _PERIOD = 0.05  # s
 _STEPS = 200
-_CONSTRAINED = "correct", "brake", "stop"
+CONSTRAINED = "correct", "brake", "stop"
 _FLOORS = 3
 
 
@@ -110,14 +110,19 @@ def bench_step(
         inputs = _drive(safety, case, beams, seed)
         _reset(safety, case, seed)
         results = [_timed_step(safety, case, step, given) for step, given in enumerate(inputs)]
-        active = [step for step, result in enumerate(results) if result[1] in _CONSTRAINED]
+        active = [step for step, result in enumerate(results) if result[1] in CONSTRAINED]
         ours += [results[step][0] for step in active]
         for name, peer in peers.items():
             times = list(_time_peer(peer, inputs))
             theirs[name] += [times[step] for step in active]
+    return compared(case, beams, ours, theirs)
+
+
+def compared(case: str, size: int, ours: list[int], theirs: dict[str, list[int]]) -> dict[str, Any]:
+    """A row, from the nanoseconds that each step took."""
     p50, p99 = np.percentile(ours, [50, 99]) / 1e3
-    row = {"case": case, "size": beams, "steps": len(ours), "p50_us": p50, "p99_us": p99}
-    if not peers:
+    row = {"case": case, "size": size, "steps": len(ours), "p50_us": p50, "p99_us": p99}
+    if not theirs:
         return row | {"peer": None, "peer_p50_us": None, "peer_p99_us": None}
     # The best of any configuration, at each percentile.
     timings = {name: np.percentile(times, [50, 99]) / 1e3 for name, times in theirs.items()}

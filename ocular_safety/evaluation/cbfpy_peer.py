@@ -12,7 +12,7 @@ from ocular_safety.arrays import Floats
 from ocular_safety.parameters.footprint import outer_radius
 from ocular_safety.parameters.schema import Parameters
 
-Peer = Callable[[Floats, Floats, Floats], Floats]  # state, acceleration, points
+Peer = Callable[[Floats, Floats, Floats], Floats]  # state, input, obstacles
 
 # What CBFpy's authors ask for on a CPU. JAX reads it when it is imported.
 _SETTINGS = {
@@ -23,8 +23,8 @@ _SETTINGS = {
 }
 
 
-def configurations(parameters: Parameters, points: int) -> dict[str, Peer]:
-    """Both back ends, at CBFpy's default tolerance and at the one it advises for ElastiQP."""
+def load_cbfpy() -> tuple[Any, Any]:
+    """CBFpy and JAX's NumPy."""
     os.environ.update(_SETTINGS)
     import cbfpy
     import elastiqp  # noqa: F401  (without it the comparison would be too easy)
@@ -32,10 +32,15 @@ def configurations(parameters: Parameters, points: int) -> dict[str, Peer]:
     import jax.numpy as jnp
 
     jax.config.update("jax_cpu_enable_async_dispatch", False)
+    return cbfpy, jnp
+
+
+def configurations(parameters: Parameters, points: int) -> dict[str, Peer]:
+    cbfpy, jnp = load_cbfpy()
     radius = outer_radius(parameters.robot.footprint) + parameters.margin
     limit = np.full(2, parameters.robot.braking[0])
 
-    class Disc(cbfpy.CBFConfig):  # type: ignore[misc]
+    class Disc(cbfpy.CBFConfig):  # type: ignore[misc, name-defined]
         def f(self, z: Any, obstacles: Any) -> Any:
             return jnp.concatenate([z[2:], jnp.zeros(2)])
 
@@ -45,12 +50,25 @@ def configurations(parameters: Parameters, points: int) -> dict[str, Peer]:
         def h_2(self, z: Any, obstacles: Any) -> Any:
             return jnp.linalg.norm(obstacles - z[:2], axis=1) - radius
 
+    return compile_each(Disc, limit, (np.zeros(4), np.zeros(2), np.full((points, 2), 3.0)))
+
+
+def compile_each(system: type, limit: Floats, example: tuple[Floats, ...]) -> dict[str, Peer]:
+    """Both back ends, at CBFpy's default tolerance and at the one it advises for ElastiQP."""
+    import cbfpy
+    import jax
+
     def build(backend: str, tolerance: float) -> Peer:
-        example = np.zeros(4), np.zeros(2), np.full((points, 2), 3.0)
         with redirect_stdout(None), warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            config = Disc(
-                4, 2, -limit, limit, solver_tol=tolerance, backend=backend, init_args=example[2:]
+            config = system(
+                len(example[0]),
+                len(limit),
+                -limit,
+                limit,
+                solver_tol=tolerance,
+                backend=backend,
+                init_args=example[2:],
             )
             cbf = cbfpy.CBF.from_config(config)
         solve = jax.jit(lambda z, u, obstacles: cbf.safety_filter(z, u, obstacles))  # noqa: PLW0108

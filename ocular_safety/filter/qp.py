@@ -17,6 +17,7 @@ class CorrectionSolver:
     def __init__(self, problem: Linearisation, max_iterations: int = _MAX_ITERATIONS) -> None:
         variables, rows = problem.gradients.shape[0], problem.gradients.shape[1] - 1
         self._problem, self._solution = problem, np.zeros(variables)
+        self.iterated = 0  # how many problems had no closed form
         self._entries = problem.gradients.reshape(-1)  # a view, in the matrix's own order
         solver = osqp.OSQP(algebra="builtin")
         solver.setup(
@@ -39,7 +40,7 @@ class CorrectionSolver:
         )
         # The Python wrapper's bookkeeping takes three times as long as the solve.
         self._osqp = solver._solver
-        self.solve()  # compiles the closed form
+        self.solve()  # compiles the closed forms
 
     def solve(self) -> Floats | None:
         """The solution for what the problem's arrays hold now, or None if none was found."""
@@ -56,6 +57,7 @@ class CorrectionSolver:
     def iterate(self) -> Floats | None:
         """The same, by OSQP alone."""
         solver = self._osqp
+        self.iterated += 1
         solver.update_data_vec(None, self._problem.low, self._problem.high)
         solver.update_data_mat(None, None, self._entries, None)
         solver.solve()

@@ -3,6 +3,7 @@
 import math
 import os
 import pkgutil
+from collections.abc import Callable
 from typing import Any, Generic
 
 import numpy as np
@@ -179,6 +180,10 @@ class SafetyFilter(Generic[KindParameters, KindSenses]):
         self._now = now
         self.knowledge.expire(now)
         return now
+
+    def in_time(self, handler: Callable[[float, Any], None]) -> Callable[[float, Any], None]:
+        """For an input's handler: a jump of the clock must void the old data before the new."""
+        return lambda now, record: handler(self.advance(now), record)
 
     def reset(self) -> None:
         """Starts afresh, as for a new episode. Fixed sensor mounts are kept."""

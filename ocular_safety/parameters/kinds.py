@@ -18,6 +18,7 @@ class Kind:
     warm_up: str  # compiles the kernels of those two
     ports: str  # a `StackPorts`
     inputs: str  # connects the ports to a filter
+    markers: str  # draws it for RViz
     nodes: Mapping[str, str] = field(default_factory=dict)  # in place of the usual ones
 
 
@@ -27,6 +28,7 @@ WHEELED = Kind(
     warm_up="ocular_safety.sensing.warm_up:compile_kernels",
     ports="ocular_safety.stack.ports:Ports",
     inputs="ocular_safety.stack.filter_inputs:filter_inputs",
+    markers="ocular_safety.ros.markers:Markers",
 )
 ARM = Kind(
     schema=ArmParameters,
@@ -34,6 +36,7 @@ ARM = Kind(
     warm_up="ocular_safety.sensing.arm.senses:compile_kernels",
     ports="ocular_safety.stack.arm.ports:ArmPorts",
     inputs="ocular_safety.stack.arm.ports:filter_inputs",
+    markers="ocular_safety.ros.arm_markers:ArmMarkers",
     nodes={
         "safety_context": "ocular_safety.stack.arm.payload_node:PayloadNode",
         "safety_calibration": "ocular_safety.stack.arm.calibration_node:ArmCalibrationNode",

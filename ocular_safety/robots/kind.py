@@ -78,3 +78,17 @@ class Robot(Protocol):
 
     def stop_paths(self, candidate: Floats) -> list[Floats]:
         """The paths that bound the envelope, as [pose][axis] from the robot's present position."""
+
+
+def call_each_method(robot: Robot, motion: Any) -> None:
+    """Compiles a robot's kernels, so that no real command waits for that."""
+    robot.begin(0.0, motion, 0.1)
+    command = np.full(robot.axes, 0.01)
+    robot.zone(command)
+    robot.limit(command, 1.0)
+    robot.is_permitted(command, command)
+    robot.obstruction(command, last_resort=False)
+    robot.linearise(command, may_steer=True)
+    robot.corrected(command, np.zeros(len(robot.linearisation.gradients)))
+    robot.record(0.0, robot.ramp(command))
+    robot.stop_paths(command)

@@ -1,6 +1,7 @@
 """The filter as a lifecycle node, with all that it offers an operator."""
 
 import functools
+import pkgutil
 from collections.abc import Callable
 from typing import Any
 
@@ -8,12 +9,13 @@ from lifecycle_msgs.srv import ChangeState
 from rclpy.lifecycle import LifecycleNode, State, TransitionCallbackReturn
 
 from ocular_safety.errors import InputError
+from ocular_safety.parameters.kinds import kind_of
 from ocular_safety.parameters.schema import StackParameters
 from ocular_safety.ros.bond import Bond
 from ocular_safety.ros.collision_monitor import publish_state, serve_toggle
 from ocular_safety.ros.diagnostics import Diagnostics
 from ocular_safety.ros.host import Host
-from ocular_safety.ros.markers import MARKERS, Markers
+from ocular_safety.ros.markers import MARKERS
 from ocular_safety.ros.node_parameters import accept_changes, declare, follow_clock
 from ocular_safety.stack.managed_filter import ManagedFilter
 from ocular_safety.stack.ports import StackPorts, ports_of
@@ -32,7 +34,8 @@ class FilterLifecycle(LifecycleNode):  # type: ignore[misc]
         serve_toggle(self)
         ports = [port for port, _ in managed.inputs] + managed.outputs
         Diagnostics(self, managed, [*ports, *publish_state(self, managed), MARKERS])
-        managed.status_listeners.append(Markers(self, managed.filter).on_status)
+        markers = pkgutil.resolve_name(kind_of(parameters).markers)(self, managed.filter)
+        managed.status_listeners.append(markers.on_status)
         self._bond = Bond(self)
         for service in self.services:
             if service.srv_type is ChangeState:

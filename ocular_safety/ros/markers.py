@@ -9,7 +9,7 @@ from rclpy.node import Node
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from ocular_safety.filter.safety_filter import SafetyFilter
+from ocular_safety.filter.safety_filter import AnyFilter
 from ocular_safety.parameters.footprint import circle_corners
 from ocular_safety.records.decisions import FilterStatus
 from ocular_safety.stack.component import Port
@@ -30,8 +30,12 @@ _WHITE, _GREEN, _AMBER, _RED, _BLUE = (
 _ACTION_COLOURS = {"pass": _GREEN, "idle": _GREEN, "brake": _RED, "probe": _RED, "stop": _RED}
 
 
+def action_colour(action: str) -> ColorRGBA:
+    return _ACTION_COLOURS.get(action, _AMBER)
+
+
 class Markers:
-    def __init__(self, node: Node, safety: SafetyFilter) -> None:
+    def __init__(self, node: Node, safety: AnyFilter) -> None:
         self._safety = safety
         self._publisher = node.create_publisher(MarkerArray, MARKERS.topic, 1)
 
@@ -43,7 +47,7 @@ class Markers:
         frame, decision = status.frame, status.decision
         body = _ring(self._safety.senses.footprint)
         markers = [Marker(action=Marker.DELETEALL), _outline(frame, "footprint", 0, body, _WHITE)]
-        colour = _ACTION_COLOURS.get(decision.action, _AMBER)
+        colour = action_colour(decision.action)
         # The paths run out and back, so that each pose comes twice. Sorting keeps both extremes.
         poses = np.unique(status.envelope, axis=0)
         chosen = np.linspace(0, len(poses) - 1, min(len(poses), _MOST_OUTLINES)).round()

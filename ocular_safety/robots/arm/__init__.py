@@ -1,0 +1,1 @@
+"""A chain of joints on a fixed base. Link k is all that the first k joints move."""

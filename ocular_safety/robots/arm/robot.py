@@ -1,0 +1,107 @@
+"""An arm, behind the `Robot` interface."""
+
+import math
+
+import numpy as np
+
+from ocular_safety.arrays import Floats
+from ocular_safety.parameters.arm import ArmParameters
+from ocular_safety.records.joints import JointMotion
+from ocular_safety.records.knowledge import Context
+from ocular_safety.records.motion import BrakingTable
+from ocular_safety.robots.arm import envelope, limits, rows, stopping
+from ocular_safety.robots.arm.body import body_of
+from ocular_safety.robots.arm.layout import CAUSES, ROWS, SOURCE, STATE
+from ocular_safety.robots.arm.stops import strays
+from ocular_safety.robots.kind import Linearisation
+
+_EVERYWHERE = (-math.inf,) * 3 + (math.inf,) * 3
+_LAST_RESORT = 0.5  # of the margins
+
+
+class Arm:
+    """See `Robot` for the methods. Sensing writes obstacles into `sources`."""
+
+    def __init__(self, parameters: ArmParameters) -> None:
+        self.axes, self.body = len(parameters.robot.joints), body_of(parameters)
+        self.states = np.zeros(1, STATE)
+        self.states["chain"] = self.body.chains
+        self.sources = np.zeros(len(parameters.sources), SOURCE)
+        self.linearisation = Linearisation.empty(ROWS, 1 + self.axes)
+        self.linearisation.feasible = self._feasible = np.zeros(1 + self.axes)
+        self.doubt = 0
+        self.configure(parameters, is_docking=False)
+
+    def configure(self, parameters: ArmParameters, is_docking: bool) -> None:
+        body_of(parameters)  # which checks the speeds
+        state = self.states[0]
+        state["top_speed"][: self.axes] = parameters.robot.max_velocity
+        state["margin"] = parameters.docking_margin if is_docking else parameters.margin
+        for name in ("self_margin", "joint_margin", "max_steering"):
+            state[name] = getattr(parameters, name)
+        state["workspace"].flat = parameters.workspace or _EVERYWHERE
+        state["reach"] = self.body.reach + max(parameters.margin, parameters.docking_margin)
+        state["region"].flat = parameters.contact.region or _EVERYWHERE[::-1]
+
+    def use_table(self, table: BrakingTable, context: Context | None, position: object) -> None:
+        """Takes one lag, and one braking a joint, that cover the table at every speed."""
+        state, stretch = self.states[0], len(table.braking) - 1
+        if context is not None and context.cells.size:
+            stretch = min(int(context.cells.flat[0]), stretch)
+        top_speed = state["top_speed"][: self.axes]
+        is_used = np.vstack([np.zeros(self.axes), table.speeds[:-1]]) < top_speed
+        lags, speeds = table.lag[stretch], np.minimum(table.speeds, top_speed)
+        state["lag"] = lag = lags[is_used].max()
+        inverse = 1.0 / table.braking[stretch] - 2.0 * (lag - lags) / speeds
+        least_inverse = 1.0 / table.braking[stretch].max(axis=0)
+        state["braking"][: self.axes] = 1.0 / np.maximum(
+            np.where(is_used, inverse, 0.0).max(axis=0), least_inverse
+        )
+        fastest = np.where(np.isfinite(table.speeds[-1]), table.speeds[-1], top_speed)
+        state["stray"][: self.axes] = strays(table.drift[stretch, -1], fastest)
+        state["stray_speed"][: self.axes] = fastest
+        self.doubt = int(table.doubt[stretch][is_used].max())
+
+    def begin(self, now: float, motion: JointMotion, hold: float) -> None:
+        stopping.begin(self.states, now, hold, motion.stamp, motion.values)
+
+    def zone(self, command: Floats) -> tuple[float, str]:
+        return 1.0, ""
+
+    def limit(self, command: Floats, scale: float) -> tuple[Floats, str]:
+        share = limits.top_speed_share(self.states, command)
+        return (command.copy(), "") if share == 1.0 else (share * command, "top speed")
+
+    def is_permitted(self, candidate: Floats, command: Floats) -> bool:
+        return limits.is_permitted(self.states, candidate, command)
+
+    def obstruction(self, candidate: Floats, last_resort: bool) -> str:
+        share = _LAST_RESORT if last_resort else 1.0
+        return CAUSES[envelope.check(self.states, self.sources, candidate, share)]
+
+    def linearise(self, candidate: Floats, may_steer: bool) -> bool:
+        problem = self.linearisation
+        arrays = problem.gradients, problem.low, problem.high, self._feasible
+        return rows.linearise(self.states, candidate, may_steer, *arrays)
+
+    def corrected(self, candidate: Floats, correction: Floats) -> Floats:
+        output = np.empty(self.axes)
+        rows.correct(self.states, candidate, correction, output)
+        return output
+
+    def ramp(self, command: Floats) -> Floats:
+        output = np.empty(self.axes)
+        limits.ramp(self.states, command, output)
+        return output
+
+    def record(self, now: float, output: Floats) -> None:
+        stopping.record(self.states, now, output)
+
+    def forget(self) -> None:
+        self.states["sent_count"] = self.sources["count"] = self.sources["cluster_count"] = 0
+
+    def stop_paths(self, candidate: Floats) -> list[Floats]:
+        """To the two corners of the box that holds the stop."""
+        stopping.trace(self.states, candidate)
+        span = self.states[0]["span"]
+        return [np.outer([0.0, 1.0], span[end][: self.axes]) for end in ("least", "most")]

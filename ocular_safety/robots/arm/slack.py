@@ -1,0 +1,126 @@
+"""The rule that every clearance obeys, and the few rows that come nearest to breaking it.
+
+Through the stop, a clearance stays at least min(margin, what zero would leave of it). One that the
+candidate opens may instead dip below min(margin, its present value) by a small credit, since
+joints that start together do not keep exactly in step.
+"""
+
+import math
+
+from ocular_safety.arrays import Floats
+from ocular_safety.jit import Struct, kernel
+from ocular_safety.robots.arm.kinematics import widen
+from ocular_safety.robots.arm.layout import JOINT, ROWS
+
+ROUNDING = 1e-9  # m
+_CREDIT = 0.1  # s of the retreat, up to half the margin
+_TIE = 1e-4  # m; ranks the rows that allow nothing by how far they are broken
+
+
+@kernel
+def aim(
+    state: Struct,
+    cause: int,
+    sphere: int,
+    first: int,
+    away: tuple[float, float, float],
+    gap: float,
+    margin: float,
+) -> Struct:
+    """The row of a sphere that is `gap` from a plane whose unit normal is `away`."""
+    row, jacobians = state.row, state.pose.jacobians
+    row.cause, row.sphere, row.margin = cause, sphere, margin
+    row.first, row.last = first, state.chain.links[sphere]
+    for joint in range(first, row.last):
+        gradient = away[0] * jacobians[sphere, joint, 0] + away[1] * jacobians[sphere, joint, 1]
+        row.gradient[joint] = gradient = gradient + away[2] * jacobians[sphere, joint, 2]
+        gap -= gradient * state.middle[joint]
+    row.clearance = gap
+    return row
+
+
+@kernel
+def aim_at_ball(
+    state: Struct, cause: int, sphere: int, first: int, at: Floats, radius: float, margin: float
+) -> Struct:
+    centres = state.pose.centres
+    x, y, z = centres[sphere, 0] - at[0], centres[sphere, 1] - at[1], centres[sphere, 2] - at[2]
+    distance = math.sqrt(x * x + y * y + z * z)
+    away = (x / distance, y / distance, z / distance) if distance > 0.0 else (0.0, 0.0, 1.0)
+    gap = distance - radius - state.chain.radii[sphere]
+    return aim(state, cause, sphere, first, away, gap, margin)
+
+
+@kernel
+def _change(state: Struct, row: Struct, span: Struct) -> float:
+    """The least change of the clearance by the end of the stop."""
+    flight = beyond = boxed = 0.0
+    for joint in range(row.first, row.last):
+        gradient, flown = row.gradient[joint], state.flight[joint]
+        flight += gradient * flown
+        beyond += min(gradient * (span.low[joint] - flown), gradient * (span.high[joint] - flown))
+        boxed += min(gradient * span.least[joint], gradient * span.most[joint])
+    # The lag is an upper bound, so the commands in flight may have been carried out already.
+    return max(min(flight, 0.0) + beyond, boxed)
+
+
+@kernel
+def _bend(state: Struct, row: Struct, span: Struct) -> float:
+    move = bend = 0.0
+    if row.cause != JOINT:
+        for joint in range(row.last - 1, row.first - 1, -1):
+            lever, turns = state.pose.levers[row.sphere, joint], state.chain.turns[joint]
+            move, bend = widen(move, bend, lever, span.radius[joint], turns)
+    return bend
+
+
+@kernel
+def lowest(state: Struct, row: Struct) -> float:
+    """A lower bound on the clearance at the end of the stop in `state.span`."""
+    return float(row.clearance + _change(state, row, state.span) - _bend(state, row, state.span))
+
+
+@kernel
+def _lowest_for_zero(state: Struct, row: Struct) -> float:
+    change = min(_change(state, row, state.zero), 0.0)
+    return float(row.clearance + change - _bend(state, row, state.zero))
+
+
+@kernel
+def slack(state: Struct, row: Struct) -> float:
+    """Negative if the candidate in `state.span` breaks the rule."""
+    opening, least, for_zero = 0.0, lowest(state, row), row.for_zero
+    for joint in range(row.first, row.last):
+        opening += row.gradient[joint] * state.span.velocity[joint]
+    needed = min(row.margin, for_zero)
+    if opening > 0.0:
+        credit = min(_CREDIT * opening, 0.5 * row.margin)
+        needed = min(needed, min(row.margin, row.clearance) - credit)
+    elif for_zero < 0.5 * row.margin:
+        # Zero may well stop sooner than the bound, so nothing is given away this close.
+        least = min(least, for_zero + opening * state.hold)
+    return float(least - needed)
+
+
+@kernel
+def judge(state: Struct, row: Struct) -> bool:
+    """Whether `row` holds. It is kept if it is among the most urgent, one for each sphere."""
+    row.for_zero = _lowest_for_zero(state, row)
+    spare, room = slack(state, row), max(row.for_zero - row.margin, 0.0) + _TIE
+    holds = spare >= -ROUNDING  # NaN does not
+    row.urgency = 1.0 + spare if holds else room / (room - spare)
+    rows, place = state.rows, 0
+    for index in range(state.row_count):
+        if rows[index].sphere == row.sphere and rows[index].cause == row.cause:
+            place = index
+            break
+        if rows[index].urgency > rows[place].urgency:
+            place = index
+    else:
+        if state.row_count < ROWS:
+            rows[state.row_count] = row
+            state.row_count += 1
+            return holds
+    if row.urgency < rows[place].urgency:
+        rows[place] = row
+    return holds

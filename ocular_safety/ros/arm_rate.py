@@ -1,0 +1,103 @@
+"""Sends an arm's node commands and joint states at 1 kHz over DDS, and times its answers."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from ocular_safety.arrays import Floats
+from ocular_safety.parameters.schema import FILTER_NODE
+from ocular_safety.records.joints import JointState
+from ocular_safety.records.sensors import Cloud, Command
+from ocular_safety.resources import resource
+from ocular_safety.ros.simulation import simulation
+from ocular_safety.simulation.arm.scenes import simulated_arm, table
+from ocular_safety.stack.arm.ports import ArmPorts
+from ocular_safety.stack.component import Component
+from ocular_safety.stack.ports import STATUS
+
+_RATE = 1000  # Hz
+_TICKS_PER_CLOUD = 33
+_OVERRIDES = {
+    "use_sim_time": False,
+    "bundle": "",
+    "cmd_vel_out_type": "JointJog",
+}
+
+
+class _Driver(Component):
+    """An arm that follows at once, and is sent at the table and back by turns."""
+
+    period = 1.0 / _RATE
+
+    def __init__(self) -> None:
+        self._parameters = parameters = simulated_arm("panda", _OVERRIDES)
+        self._ports, scene = ArmPorts(parameters), table(parameters, 0)
+        self._position = np.array(scene.goal)
+        self._velocity: Floats = np.zeros(len(scene.start))
+        low, high = scene.boxes[0]
+        self._points = np.random.default_rng(0).uniform((*low[:2], high[2]), high, (3000, 3))
+        self.sent, self.answered, self.corrected = 0, 0, 0
+        self.microseconds: list[float] = []
+        self.is_ready, self._sent_at, self._wanted = False, list[float](), self._velocity
+        ports = self._ports
+        super().__init__(
+            [(ports.command_out, self._on_output), (STATUS, self._on_status)],
+            [ports.command_in, ports.joint_states, *ports.sources.values()],
+        )
+
+    def tick(self, now: float) -> None:
+        ports, joints = self._ports, self._parameters.robot.joints
+        self._position = self._position + self._velocity / _RATE
+        self.send(
+            ports.joint_states, JointState(now, joints, self._position, self._velocity, np.zeros(0))
+        )
+        self._wanted = np.eye(len(joints))[1] * (0.5 if now % 1.0 < 0.7 else -0.3)
+        self._sent_at.append(now)
+        self.send(ports.command_in, ports.command(now, self._wanted))
+        self.sent += 1
+        if self.sent % _TICKS_PER_CLOUD == 0:
+            port = list(ports.sources.values())[self.sent // _TICKS_PER_CLOUD % len(ports.sources)]
+            self.send(port, Cloud(now, self._parameters.base_frame_id, self._points))
+
+    def _on_status(self, now: float, status: Any) -> None:
+        self.is_ready |= status.decision.mode != "fault"
+
+    def _on_output(self, now: float, command: Command) -> None:
+        """The node stamps an answer on taking a command, which is the newest sent before then."""
+        self._velocity = command.velocity
+        if taken := [stamp for stamp in self._sent_at if stamp <= command.stamp]:
+            del self._sent_at[: len(taken)]
+            self.answered += 1
+            self.corrected += not np.array_equal(command.velocity, self._wanted)
+            self.microseconds.append((now - taken[-1]) * 1e6)
+
+
+def arm_rate(seconds: float) -> dict[str, Any]:
+    """`size` is the rate of commands, and `cpu_share` the share of a core that the node took."""
+    driver = _Driver()
+    with simulation(driver, resource("config/panda.yaml"), "bench", _OVERRIDES) as live:
+        live.processes.start(FILTER_NODE)
+        live.wait_for(lambda: driver.is_ready and driver.answered > _RATE // 2)
+        clock = (
+            ~live.processes.running[FILTER_NODE].pid << 3
+        ) | 2  # Linux's CPU clock of a process
+        used, before = time.clock_gettime(clock), (driver.sent, driver.answered, driver.corrected)
+        driver.microseconds.clear()
+        live.wait_until(time.monotonic() + seconds)
+        used = time.clock_gettime(clock) - used
+    sent, answered, corrected = np.subtract(
+        (driver.sent, driver.answered, driver.corrected), before
+    ).tolist()
+    p50, p99 = np.percentile(driver.microseconds, [50, 99]).tolist()
+    row = {"case": "arm_round_trip", "size": _RATE, "steps": answered, "p50_us": p50, "p99_us": p99}
+    shares = {
+        "sent_hz": sent / seconds,
+        "answered_share": answered / sent,
+        "corrected_share": corrected / answered,
+    }
+    return (
+        row
+        | {"peer": None, "peer_p50_us": None, "peer_p99_us": None, "cpu_share": used / seconds}
+        | shares
+    )

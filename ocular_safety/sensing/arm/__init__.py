@@ -1,0 +1,1 @@
+"""What an arm senses: its joints, clouds without its own body, and contact."""

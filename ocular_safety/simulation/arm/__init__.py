@@ -1,0 +1,1 @@
+"""An arm in PyBullet, with its cameras, scenes and controllers."""
