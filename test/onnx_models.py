@@ -21,13 +21,6 @@ def onnx_model(steps, inputs, outputs, **constants):
     return helper.make_model(graph, opset_imports=opset, ir_version=7).SerializeToString()
 
 
-def mean_encoder(footprints):
-    """Encodes a footprint as the mean share of each class."""
-    steps = [("GlobalAveragePool", "footprint", "means"), ("Flatten", "means", "encoding")]
-    shape = footprints.shape[1:]
-    return onnx_model(steps, {"footprint": ["n", *shape]}, {"encoding": ["n", shape[0]]})
-
-
 def colour_segmenter(gain, size=("h", "w")):
     """Classes 1, 2 and 3 have `gain` times red, green and blue as logits, and class 0 has 0."""
     weights = gain * np.eye(4, 3, -1)[..., None, None]

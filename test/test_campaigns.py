@@ -7,15 +7,12 @@ import numpy as np
 import pytest
 from commands import error_of, json_of
 from conftest import ROBOT, SIM
-from onnx_models import mean_encoder
 
-from ocular_safety.bundle.files import read_bundle, write_bundle
+from ocular_safety.bundle.files import read_bundle
 from ocular_safety.dynamics.compact import compact
 from ocular_safety.dynamics.model import DynamicsModel
-from ocular_safety.progress import silent
 from ocular_safety.simulation.physics import Physics
 from ocular_safety.simulation.world import FLOORS, Patch, World
-from ocular_safety.training.simulated import simulated_bundle
 
 GRAVITY = 9.81
 
@@ -70,11 +67,6 @@ def assert_knows_the_frictions(bundle):
     frictions = np.array([np.mean(floor.friction) for floor in FLOORS.values()])
     assert lengths == pytest.approx(2.0 * 0.06 + 2.0**2 / (2 * GRAVITY * frictions), rel=0.15)
     assert bundle.partition.leaf_count >= len(FLOORS)
-
-
-def test_a_bundle_from_simulated_stops_knows_the_frictions(sim_parameters, tmp_path):
-    write_bundle(simulated_bundle(sim_parameters, 30, silent, mean_encoder), tmp_path / "new")
-    assert_knows_the_frictions(read_bundle(tmp_path / "new"))
 
 
 def test_rebuild_bundle_trains_its_own_encoder(tmp_path):

@@ -18,11 +18,14 @@ def rebuild_bundle(
     """Stop the simulated robot on each floor, and calibrate from its sensors."""
     check_suffix(out, ".bundle")
     from ocular_safety.bundle.files import write_bundle
-    from ocular_safety.training.encoder import require_pytorch
-    from ocular_safety.training.simulated import simulated_bundle
+    from ocular_safety.training.encoder import require_pytorch, train_encoder
+    from ocular_safety.training.pipeline import Options, calibrate_logs
+    from ocular_safety.training.simulated_logs import LABELS, simulated_logs
 
     require_pytorch()
-    bundle = simulated_bundle(sim_parameters(), stops, show_progress)
+    parameters, options = sim_parameters(), Options(labels=LABELS, make_encoder=train_encoder)
+    logs = simulated_logs(parameters, stops, show_progress)
+    bundle = calibrate_logs(logs, parameters, options, show_progress).bundle
     write_bundle(bundle, out)
     scored, leaves = len(bundle.stops.scores), bundle.partition.leaf_count
     if as_json:

@@ -5,26 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ocular_safety.arrays import Flags, Floats
-from ocular_safety.calibration.recorder import StopRecorder
-from ocular_safety.context.ground import TILE
-from ocular_safety.context.tracker import ContextTracker
 from ocular_safety.parameters.schema import Parameters
-from ocular_safety.records.knowledge import Context
-from ocular_safety.records.motion import Stop
-from ocular_safety.records.sensors import Command, Odometry
+from ocular_safety.records.sensors import Command
 from ocular_safety.simulation.physics import GRAVITY
 from ocular_safety.simulation.simulator import Simulator
 from ocular_safety.simulation.world import FLOORS, Patch, World
 from ocular_safety.stack.component import Component
-from ocular_safety.stack.context_node import ContextNode
-from ocular_safety.stack.lockstep import Lockstep
-from ocular_safety.stack.ports import CONTEXT, Ports
+from ocular_safety.stack.ports import Ports
 
 _LEAST_SPEED = 0.2  # m/s
 _RUN_UP = 0.8  # m, to reach ground that the camera has seen
 _STEADY = 0.8  # s
-_TIME_LIMIT = 20.0  # s
 _TICKS_PER_IMAGE = 30
 
 
@@ -64,39 +55,3 @@ def stop_trial(parameters: Parameters, floor: str, seed: int, has_lidar: bool) -
     )
     simulator = Simulator(parameters, world, seed, False, _TICKS_PER_IMAGE, has_lidar)
     return StopTrial(StopDriver(parameters, floor, random), simulator)
-
-
-def raw_footprints(footprints: dict[int, Floats]) -> tuple[Floats, Flags]:
-    """Stands in for the encoder until there is one: a footprint is its own encoding."""
-    encodings = np.zeros((1 + len(FLOORS), (1 + len(FLOORS)) * TILE * TILE), np.float32)
-    for channel, footprint in footprints.items():
-        encodings[channel] = footprint.ravel()
-    return encodings, encodings.any(axis=1) & (np.arange(len(encodings)) > 0)
-
-
-def raw_context_node(parameters: Parameters) -> ContextNode:
-    labels = [floor.label for floor in FLOORS.values()]
-    return ContextNode(parameters, ContextTracker(parameters, labels, raw_footprints, ""))
-
-
-def record_stop(parameters: Parameters, floor: str, seed: int) -> Stop | None:
-    """None if the camera did not show all the ground under the stop."""
-    trial, ports = stop_trial(parameters, floor, seed, has_lidar=False), Ports(parameters)
-    recorder, stops = StopRecorder(), []
-
-    def on_reference(now: float, odometry: Odometry) -> None:
-        if stop := recorder.on_pose(odometry.stamp, odometry.pose):
-            stops.append(stop)
-
-    def on_context(now: float, context: Context) -> None:
-        recorder.context = context
-
-    loop = Lockstep([trial.simulator, trial.driver, raw_context_node(parameters)])
-    loop.listen(ports.reference, on_reference)
-    loop.listen(ports.command_out, lambda now, command: recorder.on_command(now, command.velocity))
-    loop.listen(CONTEXT, on_context)
-    loop.run_until(trial.driver.zero_at + 0.1)
-    while recorder.is_measuring and loop.now < _TIME_LIMIT:
-        loop.run_until(loop.now + 0.05)
-    trial.simulator.close(loop.now)
-    return stops[0] if stops else None

@@ -16,6 +16,7 @@ from ocular_safety.logs.measured_stops import MeasuredStop
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.progress import Progress, silent
 from ocular_safety.records.knowledge import MAX_STRETCHES
+from ocular_safety.training.balance import balanced
 from ocular_safety.training.findings import Findings, FloorStops, too_few_stops
 from ocular_safety.training.floors import Looks, learn_looks, share_encoder, sort_by_floor
 from ocular_safety.training.leaves import NO_STOPS, ONE_LEAF, with_scores
@@ -94,6 +95,8 @@ def calibrate_logs(
     draft = Bundle(manifest, *parts, prior=prior)
     if isinstance(model, bytes):
         model = DynamicsModel(model, len(robot.braking), prototypes.shape[1])
+    if fitted:
+        draft = balanced(draft, model, fitting)
 
     shaping, scored = (
         [score_stops(draft, model, floor, own) for floor, own in enumerate(part)]

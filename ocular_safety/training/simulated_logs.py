@@ -24,7 +24,7 @@ _TIME_LIMIT = 20.0  # s
 def simulated_logs(parameters: Parameters, stops_per_floor: int, progress: Progress) -> list[Log]:
     floors = list(FLOORS) * stops_per_floor
     trials = [(parameters, floor, FIRST_SEED + number) for number, floor in enumerate(floors)]
-    count = 2 + stops_per_floor // _STOPS_PER_COURSE
+    count = max(5, 2 + stops_per_floor // _STOPS_PER_COURSE)
     courses = [(parameters, FIRST_SEED + number) for number in range(count)]
     return [
         *run_trials(_logged_stop, trials, "Stopping", progress),

@@ -1,0 +1,70 @@
+"""`coverage`: a bundle against new logs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ocular_safety.cli.calibrate import Logs
+from ocular_safety.cli.common import AsJson, Namespace, print_json, print_table, say, show_progress
+from ocular_safety.cli.groups import app
+from ocular_safety.errors import InputError
+
+COLUMNS = {
+    "floor": ("floor", ""),
+    "speeds": ("speeds", ""),
+    "stops": ("stops", "d"),
+    "coverage": ("covered", ".1%"),
+    "least": ("at least", ".1%"),
+    "most": ("at most", ".1%"),
+    "verdict": ("verdict", ""),
+}
+
+
+@app.command()
+def coverage(
+    bundle: Annotated[Path, typer.Argument(help="The bundle to check.")],
+    logs: Logs,
+    params: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="If its topics or risk have changed."),
+    ] = None,
+    namespace: Namespace = "",
+    as_json: AsJson = False,
+) -> None:
+    """Count how many stops in new logs keep to a bundle. Fails if too many do not."""
+    from pydantic import ValidationError
+
+    from ocular_safety.bundle.files import bundle_for, read_bundle
+    from ocular_safety.logs.reading import read_logs
+    from ocular_safety.parameters.files import load_parameters
+    from ocular_safety.parameters.schema import Parameters
+    from ocular_safety.training.coverage import BROKEN, check_coverage
+    from ocular_safety.training.findings import describe_skipped
+
+    opened = read_bundle(bundle)
+    if params:
+        parameters = load_parameters(params, namespace, {"bundle": str(bundle.resolve())})
+        bundle_for(parameters)
+    else:
+        manifest = opened.manifest
+        try:
+            parameters = Parameters.model_validate(
+                {"robot": manifest.robot, "zones": {}, **manifest.settings}
+            )
+        except ValidationError:
+            raise InputError(f"{bundle} does not name its topics: give --params") from None
+    if not opened.has_camera:
+        camera = parameters.camera.model_copy(update={"topic": ""})
+        parameters = parameters.model_copy(update={"camera": camera})
+    labels = list(opened.manifest.floors.values())
+    read = read_logs(logs, parameters, namespace, labels, show_progress)
+    result = check_coverage(opened, read, parameters, show_progress)
+    for line in (*result["notes"], *describe_skipped(result["skipped"])):
+        say(line)
+    if as_json:
+        print_json(result)
+    else:
+        print_table(result["rows"], COLUMNS)
+    if broken := dict.fromkeys(row["floor"] for row in result["rows"] if row["verdict"] == BROKEN):
+        raise InputError(f"too many stops overran on {', '.join(broken)}: calibrate again")

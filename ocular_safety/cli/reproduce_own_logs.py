@@ -1,0 +1,41 @@
+"""`reproduce own-logs`: from `drive` to a bundle, and whether that bundle holds."""
+
+from typing import Annotated
+
+import typer
+
+from ocular_safety.cli.common import AsJson, print_json, print_table, show_progress, sim_parameters
+from ocular_safety.cli.groups import reproduce
+
+_COLUMNS = {
+    "floor": ("floor", ""),
+    "scored_stops": ("scored", "d"),
+    "fresh_stops": ("fresh", "d"),
+    "coverage": ("covered", ".1%"),
+    "calibrated_time": ("course, s", ".2f"),
+    "declared_time": ("by robot.braking, s", ".2f"),
+    "calibrated_collisions": ("collisions", "d"),
+}
+
+
+@reproduce.command()
+def own_logs(
+    floor: Annotated[list[str] | None, typer.Option(help="Only these floors.")] = None,
+    minutes: Annotated[float, typer.Option(min=0.5, max=600.0, help="On each floor.")] = 10.0,
+    risk: Annotated[float, typer.Option(min=0.0001, max=0.5)] = 0.01,
+    courses: Annotated[int, typer.Option(min=1, max=1000)] = 5,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Calibrate from a drive with no camera or reference, then try fresh stops and courses."""
+    from ocular_safety.evaluation.own_logs import try_own_logs
+    from ocular_safety.simulation.parallel import run_trials
+    from ocular_safety.simulation.world import FLOORS
+
+    parameters = sim_parameters().model_copy(update={"risk": risk})
+    trials = [(parameters, name, 60.0 * minutes, courses, seed) for name in floor or FLOORS]
+    rows = run_trials(try_own_logs, trials, "Driving", show_progress)
+    if as_json:
+        print_json({"rows": rows, "risk": risk})
+    else:
+        print_table(rows, _COLUMNS)

@@ -1,0 +1,72 @@
+"""A user's way on the simulator: drive, calibrate by scans, IMU and wheels, and try the bundle."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ocular_safety.bundle.files import write_bundle
+from ocular_safety.evaluation.campaign.runner import OURS
+from ocular_safety.evaluation.planar.filters import BRAKING_ALONE
+from ocular_safety.evaluation.planar.run import run_scenario
+from ocular_safety.evaluation.planar.scenario import Scenario
+from ocular_safety.logs.collector import LogCollector
+from ocular_safety.logs.log import Log
+from ocular_safety.parameters.schema import Parameters
+from ocular_safety.progress import silent
+from ocular_safety.simulation.courses import random_course
+from ocular_safety.simulation.world import Patch
+from ocular_safety.training.coverage import check_coverage
+from ocular_safety.training.pipeline import calibrate_logs
+from ocular_safety.training.simulated_drive import hall, simulated_drive
+from ocular_safety.training.simulated_logs import FIRST_SEED
+
+_TILES = 7, 3  # along and across the hall, each with a friction of its own
+
+
+def try_own_logs(
+    parameters: Parameters, floor: str, seconds: float, courses: int, seed: int
+) -> dict[str, Any]:
+    """The fresh stops are in another hall, and a reference odometry measures them."""
+    camera = parameters.camera.model_copy(update={"topic": ""})
+    judged = parameters.model_copy(update={"bundle": "", "camera": camera})
+    plain = judged.model_copy(update={"reference_odom_topic": ""})
+    findings = calibrate_logs([_drive(plain, floor, FIRST_SEED + seed, seconds)], plain)
+    findings.check()
+    fresh = check_coverage(findings.bundle, [_drive(judged, floor, seed, seconds)], judged, silent)
+    counts = [row["stops"] for row in fresh["rows"]]
+    covered = np.average([row["coverage"] or 0.0 for row in fresh["rows"]], weights=counts)
+    row = {key: findings.floor_rows[0][key] for key in ("floor", "scored_stops", "braking")}
+    row |= {"fresh_stops": sum(counts), "coverage": float(covered), "holds": fresh["holds"]}
+
+    with tempfile.TemporaryDirectory() as folder:
+        write_bundle(findings.bundle, file := Path(folder, "own.bundle"))
+        calibrated = plain.model_copy(update={"bundle": str(file)})
+        for name, variant in ("calibrated", OURS), ("declared", BRAKING_ALONE):
+            runs = [
+                run_scenario(calibrated, _course(floor, seed + each), variant)
+                for each in range(courses)
+            ]
+            times = [run.time for run in runs if run.arrived and run.time]
+            row[f"{name}_time"] = float(np.mean(times)) if len(times) == courses else None
+            row[f"{name}_collisions"] = sum(run.collided for run in runs)
+    return row
+
+
+def _drive(parameters: Parameters, floor: str, seed: int, seconds: float) -> Log:
+    world, collector = hall(floor), LogCollector(parameters)
+    box = world.patches[0].box
+    xs, ys = np.linspace(*box[:2], _TILES[0] + 1), np.linspace(*box[2:], _TILES[1] + 1)
+    tiles = [
+        Patch(floor=floor, box=(*xs[i : i + 2], *ys[j : j + 2])) for i, j in np.ndindex(_TILES)
+    ]
+    tiled = world.model_copy(update={"patches": [Patch(floor=floor, box=box) for box in boxes]})
+    simulated_drive(parameters, tiled, seed, seconds, [collector])
+    return collector.log(f"{floor} {seed}", floor)
+
+
+def _course(floor: str, seed: int) -> Scenario:
+    world = random_course(seed)
+    patches = [Patch(floor=floor, box=patch.box) for patch in world.patches]
+    return Scenario(world=world.model_copy(update={"patches": patches}), driver="direct", seed=seed)
