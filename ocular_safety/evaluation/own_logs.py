@@ -16,7 +16,7 @@ from ocular_safety.logs.log import Log
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.progress import silent
 from ocular_safety.simulation.courses import random_course
-from ocular_safety.simulation.world import Patch
+from ocular_safety.simulation.world import FLOORS, Patch
 from ocular_safety.training.coverage import check_coverage
 from ocular_safety.training.pipeline import calibrate_logs
 from ocular_safety.training.simulated_drive import hall, simulated_drive
@@ -26,15 +26,17 @@ _TILES = 7, 3  # along and across the hall, each with a friction of its own
 
 
 def try_own_logs(
-    parameters: Parameters, floor: str, seconds: float, courses: int, seed: int
+    parameters: Parameters, floor: str, seconds: float, courses: int, seed: int, elsewhere: bool
 ) -> dict[str, Any]:
-    """The fresh stops are in another hall, and a reference odometry measures them."""
+    """A reference odometry measures the fresh stops: in the same hall, or `elsewhere`."""
     camera = parameters.camera.model_copy(update={"topic": ""})
     judged = parameters.model_copy(update={"bundle": "", "camera": camera})
     plain = judged.model_copy(update={"reference_odom_topic": ""})
-    findings = calibrate_logs([_drive(plain, floor, FIRST_SEED + seed, seconds)], plain)
+    first = FIRST_SEED + seed
+    findings = calibrate_logs([_drive(plain, floor, first, first, seconds)], plain)
     findings.check()
-    fresh = check_coverage(findings.bundle, [_drive(judged, floor, seed, seconds)], judged, silent)
+    later = _drive(judged, floor, seed if elsewhere else first, seed, seconds)
+    fresh = check_coverage(findings.bundle, [later], judged, silent)
     counts = [row["stops"] for row in fresh["rows"]]
     covered = np.average([row["coverage"] or 0.0 for row in fresh["rows"]], weights=counts)
     row = {key: findings.floor_rows[0][key] for key in ("floor", "scored_stops", "braking")}
@@ -54,14 +56,16 @@ def try_own_logs(
     return row
 
 
-def _drive(parameters: Parameters, floor: str, seed: int, seconds: float) -> Log:
+def _drive(parameters: Parameters, floor: str, place: int, seed: int, seconds: float) -> Log:
     world, collector = hall(floor), LogCollector(parameters)
     box = world.patches[0].box
     xs, ys = np.linspace(*box[:2], _TILES[0] + 1), np.linspace(*box[2:], _TILES[1] + 1)
     tiles = [
         Patch(floor=floor, box=(*xs[i : i + 2], *ys[j : j + 2])) for i, j in np.ndindex(_TILES)
     ]
-    tiled = world.model_copy(update={"patches": [Patch(floor=floor, box=box) for box in boxes]})
+    random, grips = np.random.default_rng(place), FLOORS[floor].friction
+    tiles = [Patch(floor=floor, box=box, friction=random.uniform(*grips)) for box in boxes]
+    tiled = world.model_copy(update={"patches": tiles})
     simulated_drive(parameters, tiled, seed, seconds, [collector])
     return collector.log(f"{floor} {seed}", floor)
 

@@ -38,7 +38,6 @@ class Table:
                 skip_blank_lines=False,
                 skipinitialspace=True,
                 encoding="utf-8-sig",
-                float_precision="round_trip",
                 low_memory=False,
             )
         except UnicodeError:

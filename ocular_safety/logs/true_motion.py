@@ -155,6 +155,8 @@ def _follow_scans(log: Log, scans: list[Scan], zero_at: float, earlier: StopTrac
     velocity, pose = (vx, vy, turn), (0.0, 0.0, 0.0)
     key, surfaces = pose, surfaces_of(np.zeros((0, 2)))
     rows: list[tuple[float, float, float, float]] = []
+    recorder, rested_at = StopRecorder(), math.inf
+    recorder.zero_at = zero_at
     for scan in scans:
         guess = advance(pose, velocity, scan.stamp - rows[-1][0]) if rows else pose
         sweeping = velocity
@@ -170,7 +172,8 @@ def _follow_scans(log: Log, scans: list[Scan], zero_at: float, earlier: StopTrac
         if not rows or math.dist(key, pose) > _NEW_KEY:
             key, surfaces = pose, surfaces_of(points)
         rows.append((scan.stamp, *pose))
-        past = next((row for row in reversed(rows) if scan.stamp - row[0] > 1.5 * RESTING), None)
-        if past and past[0] > zero_at and math.dist(past[1:3], pose[:2]) < AT_REST * RESTING:
+        if recorder.follow(scan.stamp, pose):
+            rested_at = scan.stamp
+        if scan.stamp > rested_at + RESTING:  # the next round may find rest a little later
             break
     return np.array(rows)
