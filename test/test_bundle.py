@@ -49,6 +49,24 @@ def test_a_format_1_bundle_still_opens_and_runs():
     assert 1.0 < fastest["stopping_distance"] / (2.0 * 0.1 + 2.0**2 / (2 * 2.0)) < 1.2
 
 
+def test_format_1_keeps_its_id_and_everything_else_through_the_migration(tmp_path):
+    old = read_bundle(FORMAT_1)
+    assert (old.id, old.prior.std.size, old.has_camera) == ("c72f4aad6fbfcb7e", 0, True)
+    write_bundle(old, tmp_path / "new")
+    kept = members(FORMAT_1).items() & members(tmp_path / "new").items()
+    assert set(members(FORMAT_1)) - {name for name, _ in kept} == {"manifest.json"}
+
+
+def test_a_format_2_bundle_still_opens_and_runs():
+    # Never rebuild this either. It has no camera, and its stops braked at 2 m/s² ± 10 %.
+    file = FORMAT_1.with_name("format-2.bundle")
+    parameters = load_parameters(SIM, overrides={"bundle": str(file)})
+    assert "safety_dynamics" in checked_node_names(parameters)
+    assert bundle_for(parameters).prior.std.size == 9
+    fastest = stopping_distances(parameters)["rows"][-1]
+    assert 1.0 < fastest["stopping_distance"] / (2.0 * 0.08 + 2.0**2 / (2 * 2.0)) < 1.25
+
+
 def test_a_round_trip_keeps_everything_and_repeats(sim_parameters, tmp_path):
     bundle, first, second = bundle_for(sim_parameters), tmp_path / "new/a", tmp_path / "b"
     write_bundle(bundle, first)

@@ -38,6 +38,7 @@ class Manifest(BaseModel):
     block_lengths: list[Annotated[int, Field(ge=1, le=1_000_000)]] = []
     # With which each leaf keeps to the risk; at 0 it does so on average over calibrations.
     confidence: float = Field(default=0.0, ge=0.0, lt=1.0)
+    declared_axes: list[Annotated[int, Field(ge=0, le=2)]] = []  # these rely on `robot.braking`
     settings: dict[str, JsonValue] = {}  # the parameters with which the logs were read
 
     @field_validator("floors")

@@ -75,6 +75,8 @@ def _simulate(model: DynamicsModel, manifest: Manifest, encodings: Floats) -> Fl
     measuring = np.hypot(_POSITION, _SPEED * (lag + start / braking))
     along = np.hypot(errors[is_own], np.hypot(_TIMING * start, measuring))
     across = np.hypot(np.where(is_own, 0.0, errors).max(axis=1), measuring)
+    for axis in manifest.declared_axes:
+        braking[axis::axes], lag[axis::axes] = manifest.robot.braking[axis], manifest.latency
     parts = braking, lag, along / length, across / length
     if not np.isfinite(parts).all():
         raise InputError("the dynamics model gives a value that is not finite")

@@ -60,9 +60,7 @@ def _drive(parameters: Parameters, floor: str, place: int, seed: int, seconds: f
     world, collector = hall(floor), LogCollector(parameters)
     box = world.patches[0].box
     xs, ys = np.linspace(*box[:2], _TILES[0] + 1), np.linspace(*box[2:], _TILES[1] + 1)
-    tiles = [
-        Patch(floor=floor, box=(*xs[i : i + 2], *ys[j : j + 2])) for i, j in np.ndindex(_TILES)
-    ]
+    boxes = [(xs[i], xs[i + 1], ys[j], ys[j + 1]) for i, j in np.ndindex(_TILES)]
     random, grips = np.random.default_rng(place), FLOORS[floor].friction
     tiles = [Patch(floor=floor, box=box, friction=random.uniform(*grips)) for box in boxes]
     tiled = world.model_copy(update={"patches": tiles})

@@ -16,6 +16,7 @@ from ocular_safety.logs.measured_stops import MeasuredStop
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.progress import Progress, silent
 from ocular_safety.records.knowledge import MAX_STRETCHES
+from ocular_safety.robots.planar.stops import SCORED_AXES
 from ocular_safety.training.balance import balanced
 from ocular_safety.training.findings import Findings, FloorStops, too_few_stops
 from ocular_safety.training.floors import Looks, learn_looks, share_encoder, sort_by_floor
@@ -85,6 +86,8 @@ def calibrate_logs(
         speed_count=_SPEED_COUNT,
         logs=[name + f" ({n})" * (n > 1) for name, n in Counter(log.name for log in logs).items()],
         confidence=options.confidence,
+        # The built-in model learns turning from driven wheels, which says little of locked ones.
+        declared_axes=[SCORED_AXES] if fitted else [],
         settings=parameters.model_dump(mode="json", include=_SETTINGS),
     )
     exported, prior = (
