@@ -1,30 +1,23 @@
 """The demo's animation: both runs side by side."""
 
-import io
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import shapely
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import EllipseCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon, Rectangle
-from PIL import Image
 
-from ocular_safety.files import write_atomically
 from ocular_safety.parameters.schema import Parameters
+from ocular_safety.reports.animation import BAD, ENVELOPE, GOOD, ROBOT, WALL, save_gif
 from ocular_safety.robots.planar.outline import footprints_along
 from ocular_safety.robots.planar.poses import place
 from ocular_safety.simulation.crowds import START_UP, Crowd
 from ocular_safety.simulation.referee import Run
 from ocular_safety.simulation.world import FLOORS, Box, World
 
-_FRAME = 0.1  # s
-_LAST_FRAME = 2.0  # s
-_ROBOT, _ENVELOPE, _BAD, _GOOD, _WALL = "#e8820c", "#1f6fd0", "#c62828", "#2e7d32", "#444444"
 _PERSON = "#6a3fa0"
 _SHOULDERS, _LEG = 0.5, 0.12  # m across
 
@@ -71,11 +64,11 @@ class _Panel:
         self.duration = float(self._times[-1])
         for patch in world.patches:
             plan.add_patch(_rectangle(patch.box, FLOORS[patch.floor].colour))
-            plan.text(patch.box[0] + 0.1, patch.box[3] - 0.1, patch.floor, va="top", color=_WALL)
+            plan.text(patch.box[0] + 0.1, patch.box[3] - 0.1, patch.floor, va="top", color=WALL)
             graph.axvspan(*patch.box[:2], color=FLOORS[patch.floor].colour, alpha=0.5, lw=0)
         for wall in world.walls:
-            plan.add_patch(_rectangle(wall, _WALL))
-        plan.plot(*world.goal, "*", color=_GOOD, markersize=11, zorder=3)
+            plan.add_patch(_rectangle(wall, WALL))
+        plan.plot(*world.goal, "*", color=GOOD, markersize=11, zorder=3)
         plan.set(aspect="equal", xmargin=0.0, ymargin=0.0)
         plan.set_title(title, loc="left", fontweight="bold")
         plan.set_axis_off()
@@ -83,19 +76,17 @@ class _Panel:
         graph.set(
             xlabel="position (m)", ylabel="speed (m/s)", ylim=(-0.35 * top_speed, 1.15 * top_speed)
         )
-        graph.axhline(0.0, color=_WALL, lw=0.5)
+        graph.axhline(0.0, color=WALL, lw=0.5)
         graph.spines[["top", "right"]].set_visible(False)
-        self._envelope = Polygon([(0, 0)], fc=(_ENVELOPE, 0.25), ec=_ENVELOPE)
-        self._robot = Polygon([(0, 0)], fc=_ROBOT, ec="black")
+        self._envelope = Polygon([(0, 0)], fc=(ENVELOPE, 0.25), ec=ENVELOPE)
+        self._robot = Polygon([(0, 0)], fc=ROBOT, ec="black")
         self._caption = plan.text(1.0, 1.06, "", transform=plan.transAxes, ha="right", va="bottom")
-        (self._trace,) = graph.plot([], [], color=_ROBOT, lw=2, scalex=False)
+        (self._trace,) = graph.plot([], [], color=ROBOT, lw=2, scalex=False)
         plan.add_artist(self._envelope)
         plan.add_artist(self._robot)
         self.moving: list[Artist] = [self._envelope, self._robot, self._caption, self._trace]
         self._people = crowd and _People(plan, crowd)
         self.moving += self._people.artists if self._people else []
-        for artist in self.moving:
-            artist.set_animated(True)
 
     def show(self, time: float) -> None:
         run, index = self._run, min(int(np.searchsorted(self._times, time)), len(self._times) - 1)
@@ -104,7 +95,7 @@ class _Panel:
         self._trace.set_data(self._poses[: index + 1, 0], self._speeds[: index + 1])
         if self._people:
             self._people.show(min(time, self.duration))
-        caption, colour = "", _ENVELOPE
+        caption, colour = "", ENVELOPE
         if run.statuses:
             status = run.statuses[max(int(np.searchsorted(self._status_times, time)) - 1, 0)]
             swept = footprints_along(place(pose, status.envelope), self._corners, 0.05)
@@ -113,10 +104,10 @@ class _Panel:
             caption = f"blue: room to stop    action: {status.decision.action}"
         if time >= run.collided_at:
             struck = "someone" if self._people else "the wall"
-            caption, colour = f"hits {struck} at {run.impact_speed:.1f} m/s", _BAD
+            caption, colour = f"hits {struck} at {run.impact_speed:.1f} m/s", BAD
         elif time >= self.duration and run.reached_goal:
-            caption, colour = "at the goal" if self._people else "at the goal, untouched", _GOOD
-        self._robot.set_facecolor(_BAD if time >= run.collided_at else _ROBOT)
+            caption, colour = "at the goal" if self._people else "at the goal, untouched", GOOD
+        self._robot.set_facecolor(BAD if time >= run.collided_at else ROBOT)
         self._caption.set(text=caption, color=colour)
 
 
@@ -128,7 +119,6 @@ def save_animation(
     crowd: Crowd | None = None,
 ) -> None:
     figure = Figure(figsize=(12.0, 4.8 if crowd else 3.3), dpi=90, layout="constrained")
-    canvas: Any = FigureCanvasAgg(figure)
     axes = figure.subplots(
         2, len(runs), sharex="col", squeeze=False, height_ratios=(2 if crowd else 1, 1)
     )
@@ -136,20 +126,4 @@ def save_animation(
         _Panel(plan, graph, title, run, world, parameters, crowd)
         for (plan, graph), (title, run) in zip(axes.T, runs.items(), strict=True)
     ]
-    canvas.draw()
-    background, frames = canvas.copy_from_bbox(figure.bbox), []
-    for time in np.arange(0.0, max(panel.duration for panel in panels) + _FRAME, _FRAME):
-        canvas.restore_region(background)
-        for panel in panels:
-            panel.show(float(time))
-            for artist in panel.moving:
-                figure.draw_artist(artist)
-        frames.append(Image.fromarray(np.array(canvas.buffer_rgba())[..., :3]))
-    # One palette for all frames keeps the colours still and the file small.
-    samples = np.vstack([np.asarray(frames[len(frames) // 2]), np.asarray(frames[-1])])
-    palette = Image.fromarray(samples).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=3)
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    durations = [1000 * _FRAME] * len(rest) + [1000 * _LAST_FRAME]
-    gif = io.BytesIO()
-    first.save(gif, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
-    write_atomically(file, gif.getvalue())
+    save_gif(figure, panels, file)

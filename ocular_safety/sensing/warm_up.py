@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ocular_safety.robots.kind import call_each_method
 from ocular_safety.sensing.senses import Senses
 
 
@@ -13,14 +14,5 @@ def compile_kernels(senses: Senses) -> None:
     senses.people.compile_kernels()
     senses.on_points(0.0, [[1.0, 0.0]])
     robot.braking_at(senses.motion.latest)
-    robot.begin(0.0, senses.motion.latest, 0.1)
-    command = np.full(robot.axes, 0.01)
-    robot.zone(command)
-    robot.limit(command, 1.0)
-    robot.is_permitted(command, command)
-    robot.obstruction(command, last_resort=False)
-    robot.linearise(command, may_steer=True)
-    robot.corrected(command, np.zeros(len(robot.linearisation.gradients)))
-    robot.record(0.0, robot.ramp(command))
-    robot.stop_paths(command)
+    call_each_method(robot, senses.motion.latest)
     senses.forget()
