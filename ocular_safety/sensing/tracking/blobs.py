@@ -140,7 +140,7 @@ def _shape_blob(blob: Struct, sensor: Struct, beams: Floats, mean: float) -> Non
 def find_blobs(tracker: Struct, sensor: Struct, beams: Floats) -> None:
     count, increment = beams.shape[1] - 1, sensor.increment
     ranges, stride = beams[RANGE, :count], count // ANCHORS + 1
-    least_hits = 1
+    least_hits = 1 + int(tracker.distrust > 0)
     for flakes in _SNOWFALL:
         least_hits += tracker.flakes > flakes
     tracker.blob_count = tracker.anchor_count = tracker.flakes = 0
