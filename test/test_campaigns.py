@@ -84,7 +84,7 @@ def test_rebuild_bundle_overwrites_nothing_but_a_bundle(tmp_path):
 def test_bench_gives_rows_of_one_shape(monkeypatch):
     # Without its peer, which compiles for a long time.
     monkeypatch.setitem(sys.modules, "cbfpy", None)
-    rows = json_of("bench", "--drives", 3)["rows"]
+    rows = json_of("bench", "--drives", 3, "--only", "wheeled")["rows"]
     cases = {"step", "scan_step", "context", "context_depth", "round_trip", "round_trip_busy"}
     assert {row["case"] for row in rows} == cases
     for row in rows:

@@ -93,7 +93,7 @@ def insert(scene: scenes.Scene, seed: int, speed: float, is_filtered: bool) -> d
         if hole.is_filled and controller.seated_at < math.inf
         else None,
         "contacts": simulator.collisions,
-        "greatest_force": simulator.greatest_force,
+        "greatest_force": float(simulator.greatest_force),
         "stiffness": hole.stiffness,
     }
     if fast:
