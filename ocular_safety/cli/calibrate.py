@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ocular_safety.cli.arm_calibration import calibrate_arm, show_classes
 from ocular_safety.cli.common import (
     AsJson,
     Namespace,
@@ -57,19 +58,27 @@ def calibrate(
     as_json: AsJson = False,
 ) -> None:
     """Fit a model to the stops in logs, calibrate it, and write a bundle and a report."""
-    report = report or output.with_name(f"{output.stem}.html")
+    has_own_report, report = bool(report), report or output.with_name(f"{output.stem}.html")
     check_suffix(output, ".bundle")
     check_suffix(report, ".html")
     labels = _labels(label or [])
     from ocular_safety.bundle.files import write_bundle
     from ocular_safety.files import write_atomically
     from ocular_safety.logs.reading import read_logs
-    from ocular_safety.parameters.files import load_parameters
+    from ocular_safety.parameters.arm import ArmParameters
+    from ocular_safety.parameters.files import load_any_parameters
+    from ocular_safety.parameters.validation import wheeled_only
     from ocular_safety.reports.calibration import calibration_page
     from ocular_safety.training import encoder, floors, pipeline
     from ocular_safety.training.findings import describe_skipped
 
-    parameters = load_parameters(params, namespace)
+    given = load_any_parameters(params, namespace)
+    if isinstance(given, ArmParameters):
+        if has_own_report or labels or autoencoder or model:
+            raise InputError("--report, --label, --autoencoder and --model do not apply to an arm")
+        show_classes(calibrate_arm(given, logs, output, confidence, namespace), as_json)
+        return
+    parameters = wheeled_only(given)
     if autoencoder:
         encoder.require_pytorch()
     make_encoder = encoder.train_encoder if autoencoder else floors.share_encoder

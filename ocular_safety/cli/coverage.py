@@ -1,10 +1,11 @@
 """`coverage`: a bundle against new logs."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from ocular_safety.cli.arm_calibration import check_arm_coverage
 from ocular_safety.cli.calibrate import Logs
 from ocular_safety.cli.common import AsJson, Namespace, print_json, print_table, say, show_progress
 from ocular_safety.cli.groups import app
@@ -39,10 +40,13 @@ def coverage(
     from ocular_safety.logs.reading import read_logs
     from ocular_safety.parameters.files import load_parameters
     from ocular_safety.parameters.schema import Parameters
-    from ocular_safety.training.coverage import BROKEN, check_coverage
+    from ocular_safety.training.coverage import check_coverage
     from ocular_safety.training.findings import describe_skipped
 
     opened = read_bundle(bundle)
+    if opened.manifest.robot.kind == "arm":
+        show_coverage(check_arm_coverage(bundle, logs, params, namespace), as_json)
+        return
     if params:
         parameters = load_parameters(params, namespace, {"bundle": str(bundle.resolve())})
         bundle_for(parameters)
@@ -62,6 +66,12 @@ def coverage(
     result = check_coverage(opened, read, parameters, show_progress)
     for line in (*result["notes"], *describe_skipped(result["skipped"])):
         say(line)
+    show_coverage(result, as_json)
+
+
+def show_coverage(result: dict[str, Any], as_json: bool) -> None:
+    from ocular_safety.training.coverage import BROKEN
+
     if as_json:
         print_json(result)
     else:

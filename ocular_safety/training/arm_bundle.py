@@ -11,6 +11,7 @@ from ocular_safety.arrays import Floats
 from ocular_safety.bundle.contents import Bundle, Manifest
 from ocular_safety.calibration.arm_stops import score_arm_stop
 from ocular_safety.calibration.scoring import Scored
+from ocular_safety.calibration.thresholds import Thresholds
 from ocular_safety.conformal.threshold import samples_needed
 from ocular_safety.context.payload import Payload
 from ocular_safety.dynamics.compact import compact
@@ -21,11 +22,13 @@ from ocular_safety.parameters.arm import ArmParameters
 from ocular_safety.progress import Progress
 from ocular_safety.records.motion import Stop
 from ocular_safety.training.arm_model import STEP, export_arm, fit_arm
+from ocular_safety.training.coverage import BROKEN, _judge
 from ocular_safety.training.leaves import NO_STOPS, ONE_LEAF, with_scores
 from ocular_safety.training.splits import LEAST_FITTING, stops_needed
 
 _CLASSES = np.array([1.0, 2.0, 3.0]) / 3.0  # of the rated payload
 _SPEED_COUNT = 6
+_AT_TOP_SPEED = 0.9
 _FIRST_SEED = 1_000_000
 
 
@@ -48,9 +51,11 @@ def scored(bundle: Bundle, classes: Sequence[Sequence[Stop]]) -> list[list[Score
     return [[score_arm_stop(stop, compacted, bundle.prototypes) for stop in own] for own in classes]
 
 
-def make_arm_bundle(parameters: ArmParameters, stops: Sequence[Stop], logs: list[str]) -> Bundle:
+def make_arm_bundle(
+    parameters: ArmParameters, stops: Sequence[Stop], logs: list[str], confidence: float = 0.0
+) -> Bundle:
     """A class with too few stops joins the next heavier one."""
-    robot, needed = parameters.robot, stops_needed(parameters.risk)
+    robot, needed = parameters.robot, stops_needed(parameters.risk, confidence)
     masses, row = np.unique(robot.max_payload * _CLASSES), 0
     while row < len(masses) - 1:
         is_enough = len(by_class(stops, masses)[row]) >= needed
@@ -65,7 +70,7 @@ def make_arm_bundle(parameters: ArmParameters, stops: Sequence[Stop], logs: list
             "efforts, or more than that payload"
         )
     # The fit is of rare poses, so it takes half of what the thresholds can spare.
-    spare = [len(own) - samples_needed(parameters.risk) for own in classes]
+    spare = [len(own) - samples_needed(parameters.risk, confidence) for own in classes]
     fitting = [
         np.random.default_rng(0).permutation(len(own)) < max(count // 2, LEAST_FITTING)
         for own, count in zip(classes, spare, strict=True)
@@ -78,6 +83,7 @@ def make_arm_bundle(parameters: ArmParameters, stops: Sequence[Stop], logs: list
         latency=fit.latency,
         speed_count=_SPEED_COUNT,
         logs=logs,
+        confidence=confidence,
     )
     draft = Bundle(
         manifest, export_arm(fit, masses), b"", masses[:, None], None, ONE_LEAF, NO_STOPS
@@ -97,17 +103,33 @@ def simulated_stops(
     return [stop for traffic in trials for stop in find_stops(parameters, traffic)]
 
 
-def arm_coverage(bundle: Bundle, stops: Sequence[Stop], risk: float) -> list[dict[str, Any]]:
-    """For each class, how many of `stops` stayed within its threshold."""
-    scores = scored(bundle, by_class(stops, bundle.prototypes[:, 0]))
+def describe_classes(bundle: Bundle, parameters: ArmParameters) -> list[dict[str, Any]]:
+    calibration = Thresholds(bundle, parameters.risk).calibration(0.0)
+    is_untried = calibration.top_speeds < _AT_TOP_SPEED * np.array(parameters.robot.max_velocity)
     return [
         {
-            "payload": name,
-            "stops": len(own),
-            "covered": sum(bool(stop.score <= threshold) for stop in own),
+            "floor": name,
+            "scored_stops": int(calibration.counts[leaf]),
             "threshold": float(threshold) if np.isfinite(threshold) else None,
+            "untried_joints": ", ".join(compress(parameters.robot.joints, is_untried[leaf])),
         }
-        for name, own, threshold in zip(
-            bundle.manifest.floors, scores, bundle.thresholds(risk), strict=True
+        for leaf, (name, threshold) in enumerate(
+            zip(bundle.manifest.floors, calibration.thresholds, strict=True)
         )
     ]
+
+
+def arm_coverage(bundle: Bundle, stops: Sequence[Stop], risk: float) -> dict[str, Any]:
+    """For each class, how many of `stops` stayed within its threshold."""
+    classes = scored(bundle, by_class(stops, bundle.prototypes[:, 0]))
+    rows = [
+        {"floor": name, "speeds": "all"}
+        | _judge(np.array([each.score for each in own]), threshold, risk)
+        for name, own, threshold in zip(
+            bundle.manifest.floors, classes, bundle.thresholds(risk), strict=True
+        )
+        if own
+    ]
+    if not rows:
+        raise InputError("the logs hold no abrupt stop with a payload that the bundle knows")
+    return {"risk": risk, "holds": all(row["verdict"] != BROKEN for row in rows), "rows": rows}

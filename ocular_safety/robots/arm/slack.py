@@ -96,7 +96,7 @@ def slack(state: Struct, row: Struct) -> float:
     if opening > 0.0:
         credit = min(_CREDIT * opening, 0.5 * row.margin)
         needed = min(needed, min(row.margin, row.clearance) - credit)
-    elif for_zero < 0.5 * row.margin:
+    elif for_zero < 0.5 * row.margin or row.clearance < row.margin:
         # Zero may well stop sooner than the bound, so nothing is given away this close.
         least = min(least, for_zero + opening * state.hold)
     return float(least - needed)

@@ -3,6 +3,7 @@
 import importlib.util
 import itertools
 import os
+from collections import Counter
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree as ET
@@ -90,7 +91,13 @@ def _read(file: Path) -> tuple[Any, Any]:
         model = pinocchio.buildModelFromXML(text)
         folders = [str(folder) for folder in (*file.absolute().parents, *_shares())]
         kind = pinocchio.GeometryType.COLLISION
-        return model, pinocchio.buildGeomFromUrdfString(model, text, kind, package_dirs=folders)
+        shapes = pinocchio.buildGeomFromUrdfString(model, text, kind, package_dirs=folders)
+        # The parser skips a shape that it cannot read, which would leave that link unguarded.
+        found = Counter(model.frames[shape.parentFrame].name for shape in shapes.geometryObjects)
+        for link in root.findall("link"):
+            if len(link.findall("collision")) > found[link.get("name")]:
+                raise ValueError(f"a <collision> of link {link.get('name')} cannot be read")
+        return model, shapes
     except (ET.ParseError, LookupError, RuntimeError, ValueError) as error:
         raise InputError(f"robot.urdf {file}: {' '.join(str(error).split())}") from None
 

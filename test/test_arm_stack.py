@@ -1,0 +1,177 @@
+"""An arm's whole stack: in lockstep with PyBullet, from bags, and over DDS."""
+
+import os
+import signal
+
+import numpy as np
+import pytest
+from arms import READY, REST, panda
+from commands import error_of, json_of
+from control_msgs.msg import JointJog
+from graph import Peer, node_pid, parameter_file, running
+from rclpy.serialization import deserialize_message, serialize_message
+from rosbags.rosbag2 import Writer
+from rosbags.typesys import Stores, get_typestore
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+
+from ocular_safety.conversions.registry import reader, writer
+from ocular_safety.evaluation import arm_runs
+from ocular_safety.evaluation.bench_arm import bench_arm, bench_parameters
+from ocular_safety.records.joints import JointState
+from ocular_safety.records.sensors import Cloud, Command
+from ocular_safety.resources import resource
+from ocular_safety.ros.host import message_class
+from ocular_safety.simulation.arm import scenes
+from ocular_safety.simulation.arm.stop_trials import stop_trial
+from ocular_safety.stack.arm.ports import ArmPorts
+from ocular_safety.stack.filter_node import FilterNode
+from ocular_safety.stack.lockstep import Lockstep
+
+PANDA, JOINTS = resource("config/panda.yaml"), panda().robot.joints
+
+
+def message_of(port, record):
+    message = message_class(port.message)()
+    writer(port.message, message_class)(message, record)
+    return message
+
+
+@pytest.mark.parametrize(("name", "seed"), [("panda", 1002), ("iiwa", 1007)])
+def test_an_arm_that_is_rammed_at_pillars_touches_nothing(name, seed):
+    filtered, bare = (arm_runs.ram(scenes.simulated_arm(name), seed, on) for on in (True, False))
+    assert bare["contacts"]
+    assert not filtered["contacts"]
+    assert not filtered["met_joint_limit"]
+    assert filtered["clearance_at_rest"] < 0.06
+    assert filtered["retreat_share"] > 0.95
+    assert filtered["calibrated_share"] > 0.95
+
+
+def test_a_peg_keeps_to_the_force_limit_and_is_faster_in_a_soft_hole():
+    def insert(stiffness, is_filtered):
+        scene = scenes.hole(arm_runs.peg_parameters(), 0)
+        scene.hole.stiffness = stiffness
+        return arm_runs.insert(scene, 0, arm_runs.PEG_SPEED, is_filtered)
+
+    soft, stiff = insert(2_000.0, True), insert(20_000.0, True)
+    assert max(soft["greatest_force"], stiff["greatest_force"]) <= 20.0
+    assert soft["time"] < 0.6 * stiff["time"]
+    assert insert(20_000.0, False)["greatest_force"] > 40.0
+
+
+@pytest.mark.parametrize("kind", ["JointJog", "Float64MultiArray", "JointTrajectory"])
+def test_each_form_of_command_survives_the_wire(kind):
+    ports, velocity = ArmPorts(panda(cmd_vel_out_type=kind)), 0.1 * READY
+    message = message_of(ports.command_out, ports.command(5.0, velocity))
+    received = deserialize_message(serialize_message(message), type(message))
+    assert ports.velocity(reader(ports.command_out.message)(received)).tolist() == velocity.tolist()
+
+
+def test_of_a_rolling_trajectory_the_newest_point_counts():
+    points = [JointTrajectoryPoint(positions=[0.0], velocities=[v]) for v in (0.1, 0.2, 0.3)]
+    message = JointTrajectory(joint_names=[JOINTS[2]], points=points)
+    command = reader("trajectory_msgs/msg/JointTrajectory")(message)
+    assert ArmPorts(panda()).velocity(command).tolist() == [0, 0, 0.3, 0, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("names", "velocity", "cause"),
+    [
+        (("finger", JOINTS[0]), [0.1, 0.1], "moves 'finger'"),
+        (JOINTS[:2], [], "0 velocities for 2 joints"),
+        ((), [0.1] * 6, "6 velocities for 7 joints"),
+        (JOINTS[:1], [np.nan], "not finite"),
+    ],
+)
+def test_an_unreadable_command_stops_the_arm(names, velocity, cause):
+    parameters = panda(bundle="")
+    node, ports, sent = FilterNode(parameters), ArmPorts(parameters), []
+    loop = Lockstep([node])
+    loop.listen(ports.command_out, lambda now, command: sent.append(command.velocity.tolist()))
+    node.filter.step(0.0, REST, (READY, REST), [])
+    loop.publish(ports.command_in, Command(0.0, np.array([0.0, 0.1]), "", ("finger", JOINTS[1])))
+    loop.publish(ports.command_in, Command(0.0, np.array(velocity), "", names))
+    assert sent == [[0, 0.1, 0, 0, 0, 0, 0], [0] * 7]
+    assert cause in node.filter.last.cause
+
+
+def test_calibrate_and_coverage_read_an_arm_s_bags(tmp_path):
+    parameters, bag, bundle = panda(), tmp_path / "bag", tmp_path / "arm.bundle"
+    ports, types = ArmPorts(parameters), get_typestore(Stores.ROS2_JAZZY)
+    with Writer(bag, version=8) as log:
+        streams = {
+            port.topic: (port, log.add_connection(f"/{port.topic}", port.message, typestore=types))
+            for port in (ports.joint_states, ports.command_out)
+        }
+        for number, seed in enumerate((1000, 1004, 1006, 1009, 1013, 1014, 1017, 1020)):
+            for time, topic, record in stop_trial(parameters, seed):
+                record.stamp = time + 100.0 * number
+                port, connection = streams[topic]
+                data = serialize_message(message_of(port, record))
+                log.write(
+                    connection,
+                    round(1e9 * (record.stamp + 1e3)) + (not hasattr(record, "effort")),
+                    data,
+                )
+    assert "needs 111" in error_of("calibrate", bag, "--params", PANDA, "-o", bundle)
+    assert not bundle.exists()
+    shipped = json_of("coverage", parameters.bundle, bag, "--params", PANDA)
+    assert shipped["holds"]
+    assert sum(row["stops"] for row in shipped["rows"]) > 35
+    file = parameter_file(tmp_path, PANDA, risk=0.3, bundle=str(bundle))
+    assert json_of("calibrate", bag, "--params", file, "-o", bundle)["floors"][-1]["threshold"] >= 0
+    assert json_of("check", file)["rows"][0]["envelope"] > 2.175**2 / (2 * 25.0)
+
+
+@pytest.mark.parametrize("command", [["doctor"], ["plan"], ["replay", "bag"], ["evaluate"]])
+def test_commands_for_wheeled_robots_refuse_an_arm(command):
+    assert "robot.kind is arm" in error_of(*command, "--params", PANDA)
+
+
+def test_a_bundle_of_another_arm_is_refused(tmp_path):
+    file = parameter_file(tmp_path, PANDA, bundle=str(resource("sim/iiwa.bundle")))
+    assert "another robot.kind or robot.joints" in error_of("check", file)
+
+
+def test_bench_counts_the_rows_as_its_peer_does():
+    row = bench_arm(bench_parameters(), 8, {}, 3, lambda items, *_: items)
+    assert (row["case"], row["size"]) == ("arm", 182)
+    assert row["steps"] > 0
+
+
+def test_over_dds_zeros_follow_a_single_command_and_the_filter_s_death(tmp_path):
+    changes = {"use_sim_time": False, "bundle": "", "source_timeout": 2.0}
+    file, ports = parameter_file(tmp_path, PANDA, **changes), ArmPorts(panda())
+    with Peer() as peer, running("up", "--params", file, "--namespace", peer.namespace) as stack:
+        node, heard, is_jogging = peer.node, [], True
+        publishers = {
+            port: node.create_publisher(message_class(port.message), port.topic, 10)
+            for port in (ports.joint_states, ports.command_in, *ports.sources.values())
+        }
+        output = message_class(ports.command_out.message), ports.command_out.topic
+        node.create_subscription(*output, lambda message: heard.append(list(message.data)), 100)
+
+        def tick():
+            now = node.get_clock().now().nanoseconds * 1e-9
+            state = JointState(now, JOINTS[::-1], READY[::-1], REST, np.zeros(0))
+            publishers[ports.joint_states].publish(message_of(ports.joint_states, state))
+            for port in ports.sources.values():
+                publishers[port].publish(
+                    message_of(port, Cloud(now, "panda_link0", np.ones((1, 3))))
+                )
+            if is_jogging:
+                publishers[ports.command_in].publish(
+                    JointJog(joint_names=JOINTS[:1], velocities=[0.5])
+                )
+
+        node.create_timer(0.05, tick)
+        moving, zero = [[0.5, *[0.0] * 6]], [[0.0] * 7]
+        peer.wait_for(lambda: heard[-1:] == moving, 180.0)
+        is_jogging = False
+        peer.wait_for(lambda: heard[-1:] == zero)
+        is_jogging = True
+        peer.wait_for(lambda: heard[-1:] == moving and node.count_publishers(output[1]) == 2)
+        peer.wait(0.5)
+        os.kill(node_pid(stack, "safety_filter"), signal.SIGKILL)
+        count = len(heard)
+        peer.wait_for(lambda: heard[count:][-3:] == zero * 3)
