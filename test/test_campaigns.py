@@ -65,7 +65,8 @@ def assert_knows_the_frictions(bundle):
     found = compact(model, bundle.manifest, bundle.prototypes)
     lengths = 2.0 * found.lag[:, -1, 0] + 2.0**2 / (2 * found.braking[:, -1, 0])
     frictions = np.array([np.mean(floor.friction) for floor in FLOORS.values()])
-    assert lengths == pytest.approx(2.0 * 0.06 + 2.0**2 / (2 * GRAVITY * frictions), rel=0.15)
+    # Commands take 0.05 s to reach motors that lag by 0.03 s.
+    assert lengths == pytest.approx(2.0 * 0.08 + 2.0**2 / (2 * GRAVITY * frictions), rel=0.15)
     assert bundle.partition.leaf_count >= len(FLOORS)
 
 

@@ -104,7 +104,9 @@ def test_blocks_keep_the_confidence_on_a_correlated_trajectory():
 
 
 def test_a_short_drive_gives_a_bundle_that_holds_and_saves_time(sim_parameters):
-    row = try_own_logs(sim_parameters.model_copy(update={"risk": 0.1}), "dry", 90.0, 1, 0, False)
+    row = try_own_logs(
+        sim_parameters.model_copy(update={"risk": 0.1}), "dry", 90.0, 1, 0, False, False
+    )
     assert row["holds"]
     assert row["calibrated_collisions"] == 0
     assert row["calibrated_time"] < row["declared_time"]

@@ -12,7 +12,7 @@ from ocular_safety.conformal.partition import Partition
 from ocular_safety.conformal.threshold import leaf_thresholds
 from ocular_safety.errors import InputError
 from ocular_safety.parameters.kinds import AnyRobot
-from ocular_safety.parameters.robot import RobotLimits
+from ocular_safety.parameters.robot import RobotLimits, RobotParameters
 from ocular_safety.records.knowledge import MAX_SPEEDS, MAX_STRETCHES
 from ocular_safety.records.prior import Prior
 
@@ -90,6 +90,12 @@ class Bundle:
             and np.isfinite([*stops.scores, *stops.speeds, *self.prototypes.flat]).all()
         ):
             raise InputError("its arrays do not fit together")
+
+    @property
+    def ground_robot(self) -> RobotParameters:
+        if not isinstance(self.manifest.robot, RobotParameters):
+            raise InputError("the bundle is an arm's")
+        return self.manifest.robot
 
     @property
     def has_camera(self) -> bool:

@@ -25,6 +25,7 @@ def own_logs(
     risk: Annotated[float, typer.Option(min=0.0001, max=0.5)] = 0.01,
     courses: Annotated[int, typer.Option(min=1, max=1000)] = 5,
     seed: Annotated[int, typer.Option(min=0)] = 0,
+    patchy: Annotated[bool, typer.Option(help="Friction varies within the hall.")] = False,
     elsewhere: Annotated[bool, typer.Option(help="Fresh stops in another hall.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -35,7 +36,8 @@ def own_logs(
 
     parameters = sim_parameters().model_copy(update={"risk": risk})
     trials = [
-        (parameters, name, 60.0 * minutes, courses, seed, elsewhere) for name in floor or FLOORS
+        (parameters, name, 60.0 * minutes, courses, seed, patchy, elsewhere)
+        for name in floor or FLOORS
     ]
     rows = run_trials(try_own_logs, trials, "Driving", show_progress)
     if as_json:

@@ -1,6 +1,7 @@
 """A user's way on the simulator: drive, calibrate by scans, IMU and wheels, and try the bundle."""
 
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from ocular_safety.logs.log import Log
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.progress import silent
 from ocular_safety.simulation.courses import random_course
+from ocular_safety.simulation.simulator import TRUTH
 from ocular_safety.simulation.world import FLOORS, Patch
 from ocular_safety.training.coverage import check_coverage
 from ocular_safety.training.pipeline import calibrate_logs
@@ -26,16 +28,24 @@ _TILES = 7, 3  # along and across the hall, each with a friction of its own
 
 
 def try_own_logs(
-    parameters: Parameters, floor: str, seconds: float, courses: int, seed: int, elsewhere: bool
+    parameters: Parameters,
+    floor: str,
+    seconds: float,
+    courses: int,
+    seed: int,
+    patchy: bool,
+    elsewhere: bool,
 ) -> dict[str, Any]:
-    """A reference odometry measures the fresh stops: in the same hall, or `elsewhere`."""
+    """The simulator's truth measures the fresh stops: in the same hall, or `elsewhere`."""
     camera = parameters.camera.model_copy(update={"topic": ""})
-    judged = parameters.model_copy(update={"bundle": "", "camera": camera})
-    plain = judged.model_copy(update={"reference_odom_topic": ""})
+    plain = parameters.model_copy(
+        update={"bundle": "", "camera": camera, "reference_odom_topic": ""}
+    )
+    judged = plain.model_copy(update={"reference_odom_topic": TRUTH.topic})
     first = FIRST_SEED + seed
-    findings = calibrate_logs([_drive(plain, floor, first, first, seconds)], plain)
+    findings = calibrate_logs([_drive(plain, floor, first, first, seconds, patchy)], plain)
     findings.check()
-    later = _drive(judged, floor, seed if elsewhere else first, seed, seconds)
+    later = _drive(judged, floor, seed if elsewhere else first, seed, seconds, patchy)
     fresh = check_coverage(findings.bundle, [later], judged, silent)
     counts = [row["stops"] for row in fresh["rows"]]
     covered = np.average([row["coverage"] or 0.0 for row in fresh["rows"]], weights=counts)
@@ -56,15 +66,19 @@ def try_own_logs(
     return row
 
 
-def _drive(parameters: Parameters, floor: str, place: int, seed: int, seconds: float) -> Log:
+def _drive(
+    parameters: Parameters, floor: str, place: int, seed: int, seconds: float, patchy: bool
+) -> Log:
     world, collector = hall(floor), LogCollector(parameters)
     box = world.patches[0].box
-    xs, ys = np.linspace(*box[:2], _TILES[0] + 1), np.linspace(*box[2:], _TILES[1] + 1)
-    boxes = [(xs[i], xs[i + 1], ys[j], ys[j + 1]) for i, j in np.ndindex(_TILES)]
+    along, across = _TILES if patchy else (1, 1)
+    xs, ys = np.linspace(*box[:2], along + 1), np.linspace(*box[2:], across + 1)
+    boxes = [(*x, *y) for x in pairwise(xs.tolist()) for y in pairwise(ys.tolist())]
     random, grips = np.random.default_rng(place), FLOORS[floor].friction
     tiles = [Patch(floor=floor, box=box, friction=random.uniform(*grips)) for box in boxes]
     tiled = world.model_copy(update={"patches": tiles})
-    simulated_drive(parameters, tiled, seed, seconds, [collector])
+    robot = parameters.model_copy(update={"reference_odom_topic": ""})  # only the log hears it
+    simulated_drive(robot, tiled, seed, seconds, [collector])
     return collector.log(f"{floor} {seed}", floor)
 
 

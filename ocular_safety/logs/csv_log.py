@@ -27,17 +27,18 @@ def read_csv_log(file: Path) -> Log:
         raise InputError(f"{file}: no such file")
     table = Table(file, _NEEDED)
     times = table.numbers("time")
-    log = Log(
-        file.name, **{sensor: _rows(file, table, times, COLUMNS[sensor]) for sensor in COLUMNS}
-    )
+    commands, wheels, imu, reference = (_rows(file, table, times, own) for own in COLUMNS.values())
+    log = Log(file.name, commands, wheels, imu, reference)
     if min(len(log.commands), len(log.wheels)) < 2:
         raise InputError(f"{file} has too few rows with commands and wheels")
     if (interval := np.median(np.diff(log.wheels[:, 0]))) > _LONGEST_INTERVAL:
         raise InputError(f"{file}: time needs to be in seconds, and steps by {interval:g}")
     if "floor" in table.names:
-        named = table.text("floor").str.lower().set_axis(times).dropna().sort_index(kind="stable")
-        changes = named[(named != named.shift()).fillna(True) & named.index.notna()]
-        log.floors = list(zip(changes.index.tolist(), changes.tolist(), strict=True))
+        floors = table.text("floor").str.normalize("NFKC").str.lower().fillna("").to_numpy(str)
+        rows = np.flatnonzero((floors != "") & np.isfinite(times))
+        for row in rows[times[rows].argsort(kind="stable")]:
+            if not log.floors or log.floors[-1][1] != floors[row]:
+                log.floors.append((float(times[row]), str(floors[row])))
     known = {"", "time", "floor", *(name for names in COLUMNS.values() for name in names)}
     if unknown := [name for name in table.names if name not in known]:
         log.notes.append(f"these columns are not read: {', '.join(unknown):.200}")

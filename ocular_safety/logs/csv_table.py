@@ -46,7 +46,7 @@ class Table:
             raise InputError(f"{file}: {' '.join(str(error).split())}") from None
         self._cells.index += header_line + 1
         if (beyond := self._text(len(self.names)).first_valid_index()) is not None:
-            raise InputError(f"{file}, line {beyond}: it has more cells than the header")
+            raise InputError(f"{file}, line {beyond!s}: it has more cells than the header")
 
     @property
     def lines(self) -> Floats:

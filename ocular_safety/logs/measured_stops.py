@@ -17,9 +17,11 @@ from ocular_safety.logs.log import Log
 from ocular_safety.logs.true_motion import SLIPPED, Measurement, UnmeasuredError
 from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.progress import Progress
+from ocular_safety.records.knowledge import UNSEEN
 
 _LONGEST_STOP = 20.0  # s
 _OVERSPEED = 0.15  # m/s, and as much again for each m/s commanded
+_NEARLY_ALL = 0.95  # of the cells that show a floor
 _FOOLED = 0.7  # a reference that gives less than this share of the IMU's length, less:
 _FOOLED_SLACK = 0.05  # m
 
@@ -114,6 +116,14 @@ def _by_checked_reference(log: Log, zero_at: float, until: float) -> Measurement
 
 def _ground(log: Log, track: StopTrack) -> tuple[int, Floats]:
     last = bisect.bisect(log.sights, track.zero_at, key=lambda sight: sight.stamp) - 1
-    if last < 0 or (stretch := track.stretch(log.sights[last])) is None:
+    stretch = track.stretch(log.sights[last]) if last >= 0 else None
+    # A stop in reverse crosses unseen ground. In a log of one named floor, the view ahead will do.
+    if stretch is None and last >= 0 and len(log.floors) == 1:
+        sight = log.sights[last]
+        floors = sight.cells[(sight.cells != UNSEEN) & (sight.cells > 0)]
+        seen, counts = np.unique(floors, return_counts=True)
+        if counts.size and counts.max() >= _NEARLY_ALL * counts.sum():
+            stretch = int(seen[counts.argmax()])
+    if not stretch:
         raise UnmeasuredError("the camera did not show one floor under all of it")
     return log.labels[stretch - 1], np.asarray(log.sights[last].encodings[stretch])

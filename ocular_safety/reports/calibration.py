@@ -60,13 +60,14 @@ def calibration_page(findings: Findings) -> str:
             draw(axes, findings, floor)
     picture, summary = io.BytesIO(), findings.summary()
     figure.savefig(picture, format="png", dpi=110)
-    return jinja2.Template(_PAGE, autoescape=True).render(
+    page: str = jinja2.Template(_PAGE, autoescape=True).render(
         summary,
         logs=findings.bundle.manifest.logs,
         remarks=[*summary["notes"], *describe_skipped(findings.skipped)],
         titles=_TITLES,
         plots=base64.b64encode(picture.getvalue()).decode(),
     )
+    return page
 
 
 def _title(axes: Axes, findings: Findings, floor: int, subject: str) -> None:

@@ -22,7 +22,7 @@ def balanced(
     draft: Bundle, model: DynamicsModel, fitting: Sequence[Sequence[MeasuredStop]]
 ) -> Bundle:
     """Scales the built-in model's spread on each floor until both errors have the same tail."""
-    prototypes, robot = draft.prototypes.copy(), draft.manifest.robot
+    prototypes, robot = draft.prototypes.copy(), draft.ground_robot
     spreads = prototypes[:, draft.appearance_size + SPREAD]
     for _ in range(_ROUNDS):
         both = compact(model, draft.manifest, prototypes)

@@ -7,6 +7,7 @@ from ocular_safety.logs.collector import LogCollector
 from ocular_safety.logs.log import Log
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.progress import Progress
+from ocular_safety.records.sensors import Odometry
 from ocular_safety.simulation.courses import Course, random_course
 from ocular_safety.simulation.parallel import run_trials
 from ocular_safety.simulation.stop_trials import stop_trial
@@ -36,7 +37,11 @@ def _logged_stop(parameters: Parameters, floor: str, seed: int) -> Log:
     trial, ports = stop_trial(parameters, floor, seed, has_lidar=False), Ports(parameters)
     collector, recorder = LogCollector(parameters, list(LABELS.values())), StopRecorder()
     loop = Lockstep([trial.simulator, trial.driver, collector])
-    loop.listen(ports.reference, lambda now, pose: recorder.on_pose(pose.stamp, pose.pose))
+
+    def on_reference(now: float, odometry: Odometry) -> None:
+        recorder.follow(odometry.stamp, odometry.pose)
+
+    loop.listen(ports.reference, on_reference)
     loop.listen(ports.command_out, lambda now, command: recorder.on_command(now, command.velocity))
     loop.run_until(trial.driver.zero_at + 0.1)
     while recorder.is_measuring and loop.now < _TIME_LIMIT:

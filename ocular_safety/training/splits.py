@@ -42,4 +42,4 @@ def block_length(scores: Floats) -> int:
         return 1
     correlations = correlate(ranks, ranks)[len(ranks) :] / (ranks @ ranks)
     is_real = np.cumprod(correlations > _SIGNIFICANT / math.sqrt(len(ranks)))
-    return math.ceil(1.0 + 2.0 * correlations @ is_real)
+    return math.ceil(1.0 + 2.0 * float(correlations @ is_real))

@@ -50,7 +50,7 @@ def score_stops(
     return [
         score_stop(
             Stop(stop.velocity, stop.path, row, encoding),
-            bundle.manifest.robot,
+            bundle.ground_robot,
             compacted,
             np.broadcast_to(encoding, (len(first), len(encoding))),
             stop.error,
