@@ -1,6 +1,7 @@
 """A small part of the study on real logs."""
 
 import functools
+import gzip
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 from ocular_safety.errors import InputError
 from ocular_safety.studies.warthog.corrections import corrected
 from ocular_safety.studies.warthog.forecasts import PREDICTED_ROWS, Forecasts
-from ocular_safety.studies.warthog.logs import AHEAD, Run, read_runs
+from ocular_safety.studies.warthog.logs import AHEAD, RUNS, Run, read_runs
 from ocular_safety.studies.warthog.unseen import Fold, Streams
 
 ONLINE = "quantile tracking", 0.1, 3
@@ -62,4 +63,21 @@ def test_the_correction_finds_a_steady_turn_under_a_noisy_gyro():
 
 def test_a_folder_without_the_logs_is_named(tmp_path):
     with pytest.raises(InputError, match=r"asphalt_1\.csv\.gz is no Warthog log"):
+        read_runs(tmp_path)
+
+
+def test_logs_from_a_spreadsheet_are_read_and_a_gap_is_named(tmp_path):
+    def save(lines):
+        for name in RUNS:
+            (tmp_path / f"{name}.csv.gz").write_bytes(gzip.compress("\r\n".join(lines).encode()))
+
+    lines = ["My runs", "Step;Cmd V;Cmd W;Wheel left;Wheel right;Gyro z (rad/s)", ";;;;;"]
+    lines += [f"{row // 120};1;0,5;2;4;0,25" for row in range(9 * 120)]
+    save(lines)
+    assert read_runs(tmp_path)[0].velocity[8, 119] == pytest.approx([0.9, 0.0, 0.25])
+    save([*lines, "8;1;;2;4;0"])
+    with pytest.raises(InputError, match=r"asphalt_1\.csv\.gz, line 1084: cmd_w needs a number"):
+        read_runs(tmp_path)
+    save(lines[:-1])
+    with pytest.raises(InputError, match="step 8 has 119 rows"):
         read_runs(tmp_path)

@@ -3,14 +3,17 @@
 A run is a series of steps: one random command each, held for 6 s and sampled at 20 Hz.
 """
 
+import gzip
+import tempfile
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from ocular_safety.arrays import Floats
 from ocular_safety.errors import InputError
+from ocular_safety.logs.csv_table import Table
 from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.training.model.drives import Drive
 
@@ -28,6 +31,7 @@ ROBOT = RobotParameters.model_validate(
     }
 )
 _WHEEL_RADIUS, _BASELINE = 0.3, 1.08  # m
+_LEAST_STEPS, _MOST_BYTES = 9, 20_000_000
 _COLUMNS = ["step", "cmd_v", "cmd_w", "wheel_left", "wheel_right", "gyro_z"]
 
 
@@ -53,15 +57,37 @@ def read_runs(folder: Path) -> list[Run]:
     return [_read(folder / f"{name}.csv.gz") for name in RUNS]
 
 
-def _read(file: Path) -> Run:
+def _columns(file: Path) -> Floats:
+    """[row][column], without the empty rows."""
     try:
-        table = pd.read_csv(file, usecols=_COLUMNS, dtype=float)[_COLUMNS].dropna(how="all")
-    except (OSError, EOFError, ValueError) as error:
-        raise InputError(f"{file} is no Warthog log: {' '.join(str(error).split())}") from error
-    sizes = table.groupby("step").size()
-    if len(sizes) < 9 or (sizes != ROWS).any() or not np.isfinite(table.to_numpy()).all():
-        raise InputError(f"{file} needs at least 9 steps of {ROWS} rows of finite numbers")
-    rows = table.sort_values("step", kind="stable").to_numpy().reshape(-1, ROWS, len(_COLUMNS))
+        with gzip.open(file) as stream:
+            content = stream.read(_MOST_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{file} is no Warthog log: {error}") from None
+    if len(content) > _MOST_BYTES:
+        raise InputError(f"{file} unpacks to more than the limit of {_MOST_BYTES:,} bytes")
+    with tempfile.NamedTemporaryFile() as plain:
+        Path(plain.name).write_bytes(content)
+        try:
+            table = Table(Path(plain.name), _COLUMNS)
+            values = np.column_stack([table.numbers(name) for name in _COLUMNS])
+        except InputError as error:
+            raise InputError(str(error).replace(plain.name, str(file))) from None
+    is_filled = ~np.isnan(values).all(axis=1, keepdims=True)
+    if len(gaps := np.argwhere(~np.isfinite(values) & is_filled)):
+        row, column = gaps[0]
+        raise InputError(f"{file}, line {table.lines[row]}: {_COLUMNS[column]} needs a number")
+    return values[np.ravel(is_filled)]
+
+
+def _read(file: Path) -> Run:
+    values = _columns(file)
+    steps, sizes = np.unique(values[:, 0], return_counts=True)
+    if (odd := sizes != ROWS).any():
+        raise InputError(f"{file}: step {steps[odd][0]:g} has {sizes[odd][0]} rows, not {ROWS}")
+    if len(steps) < _LEAST_STEPS:
+        raise InputError(f"{file} needs at least {_LEAST_STEPS} steps, not {len(steps)}")
+    rows = values[values[:, 0].argsort(kind="stable")].reshape(-1, ROWS, len(_COLUMNS))
     _, speed, turn, left, right, gyro = np.moveaxis(rows, 2, 0)
     ahead, aside = (left + right) * _WHEEL_RADIUS / 2.0, np.zeros_like(speed)
     return Run(
