@@ -4,17 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from commands import error_of, output_of
+from conftest import ROBOT
 from driven import drive, manoeuvres, omni_drive
+from logged import planted_log, table_of
 from scipy.stats import chi2
 
 from ocular_safety.bundle.contents import Manifest
 from ocular_safety.dynamics.compact import compact
 from ocular_safety.dynamics.model import DynamicsModel
 from ocular_safety.errors import InputError
-from ocular_safety.simulation.world import Body
+from ocular_safety.resources import resource
+from ocular_safety.simulation.world import Body, load_world
 from ocular_safety.training.model.ellipsoid import Ellipsoid
 from ocular_safety.training.model.fit import fit_model
-from ocular_safety.training.model.randomization import draw_bodies
+from ocular_safety.training.model.randomization import draw_worlds
 
 STEP, FRICTIONS = 0.05, (0.8, 0.3, 0.1)
 WEAK = Body(motor_torque=2.0, motor_lag=0.1, command_delay=0.12)
@@ -101,14 +105,30 @@ def test_an_omni_robot_without_encoders_stops_sideways_as_planted(sim_parameters
     assert stop_lengths(fitted, robot)[0, :2] == pytest.approx(1.5 * 0.1 + 1.5**2 / 4, rel=0.05)
 
 
-def test_simulated_bodies_are_drawn_around_the_planted_ones(fitted, loaded):
-    random = np.random.default_rng(0)
-    frictions = [friction for _, friction in draw_bodies(fitted, 1, random, 50)]
+def test_simulated_worlds_are_drawn_around_the_planted_ones(fitted, loaded):
+    world = load_world(resource("sim/worlds/ice.yaml"))
+    worlds = draw_worlds(fitted, ["dry", "wet", "ice"], world, 50, 0)
+    frictions = [each.patches[1].friction for each in worlds]
     assert 0.27 < min(frictions) < max(frictions) < 0.33
-    for body, _ in draw_bodies(loaded, 0, random, 5):
+    assert {each.body.motor_torque for each in worlds} == {Body().motor_torque}
+    for each in draw_worlds(loaded, ["dry", "laden"], world, 5, 0):
         # Motors at their limit show little more than the sum of latency and lag.
-        found = body.motor_torque, body.motor_lag + body.command_delay
+        found = each.body.motor_torque, each.body.motor_lag + each.body.command_delay
         assert found == pytest.approx((2.0, 0.22), rel=0.1)
+    with pytest.raises(InputError, match="as in dry=LOG"):
+        draw_worlds(loaded, ["a", "b"], world, 5, 0)
+
+
+def test_randomize_writes_worlds_with_the_friction_of_a_log(tmp_path):
+    log, folder = tmp_path / "log.csv", tmp_path / "worlds"
+    table_of(planted_log(np.linspace(0.5, 2.0, 16), 2.0)).to_csv(log, index=False)
+    command = "randomize", f"wet={log}", "--params", ROBOT, "--count", 3, "-o", folder
+    output_of(*command)
+    worlds = [load_world(file) for file in folder.iterdir()]
+    assert [w.patches[1].friction for w in worlds] == pytest.approx([2.0 / 9.81] * 3, rel=0.1)
+    assert len({world.body.command_delay for world in worlds}) == 3
+    assert worlds[0].patches[0].friction is None
+    assert "new or empty folder" in error_of(*command)
 
 
 def test_a_slow_base_is_told_from_a_late_one(sim_parameters):
