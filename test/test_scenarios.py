@@ -8,14 +8,9 @@ from ocular_safety.evaluation.planar.stand_in import within_promise
 from ocular_safety.resources import resource
 from ocular_safety.simulation.world import load_data
 
-OPEN = {"creep-round-a-post": "the envelope counts on slight turns that the wheels do not make"}
-
 
 @pytest.mark.parametrize("file", sorted(resource("sim/scenarios").iterdir()), ids=lambda f: f.stem)
 def test_a_scenario_that_once_collided_no_longer_does(sim_parameters, file):
     scenario = load_data(Scenario, file)
     assert within_promise(sim_parameters, scenario.world)
-    outcome = run_scenario(sim_parameters, scenario, "ocular")
-    if outcome.collided and file.stem in OPEN:
-        pytest.xfail(OPEN[file.stem])
-    assert not outcome.collided
+    assert not run_scenario(sim_parameters, scenario, "ocular").collided

@@ -70,3 +70,14 @@ def test_a_run_does_not_depend_on_those_before_it():
         for seed in (3, 4, 3)
     )
     assert first.summary() == again.summary()
+
+
+def test_only_the_footprint_touches_an_obstacle():
+    """The spheres on which the wheels roll reach 4 cm beyond it."""
+    world = WORLD.model_copy(update={"start": (0, 0, 0), "posts": [(0.6, 0.31, 0.1)]})
+    physics = Physics(world, np.random.default_rng(0))
+    for _ in range(200):
+        physics.drive(0.3, 0.0, 0.01)
+        assert not physics.touches_wall()
+    assert physics.pose[0] > 0.5
+    physics.close()

@@ -68,7 +68,9 @@ class Scenery:
             post = {"shapeType": pybullet.GEOM_CYLINDER, "radius": radius}
             solid, look = post | {"height": WALL_HEIGHT}, post | {"length": WALL_HEIGHT}
             body = self._add((x, y, WALL_HEIGHT / 2.0), solid, look, _GREY)
-        pybullet.setCollisionFilterGroupMask(body, -1, 1, ~GROUND, physicsClientId=self._client)
+        # PyBullet lets two bodies touch if either one's mask allows it.
+        mask = ~(GROUND | WHEELS)
+        pybullet.setCollisionFilterGroupMask(body, -1, 1, mask, physicsClientId=self._client)
         self._bodies[index] = body
 
     def _add_box(

@@ -1,4 +1,4 @@
-# Found by falsify: at a creep the robot does not make the slight turns that would clear a post.
+# Found by falsify: the robot creeps round a post, 3 cm from its side.
 world:
   start: [0.0, -0.1087, 0.0172]
   goal: [4.6167, 0.0]
