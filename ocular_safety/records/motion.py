@@ -1,5 +1,6 @@
 """How the robot moves, and how it stops."""
 
+import math
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -16,6 +17,8 @@ class Motion:
     velocity: Triple
     # Gravity along the ground, ahead and to the left, and more of unknown direction; m/s².
     slope: Triple = (0.0, 0.0, 0.0)
+    # Ahead and to the left, by sensors that spinning wheels cannot fool; NaN without them.
+    over_ground: tuple[float, float] = (math.nan, math.nan)
 
 
 @dataclass(slots=True)
@@ -47,3 +50,4 @@ class BrakingTable:
     lag: Floats
     drift: Floats  # sideways error for each metre travelled
     doubt: Integers
+    stretch: Floats | float = 1.0  # how much longer these stops are than the predicted ones
