@@ -23,6 +23,7 @@
     cmd_vel_out_topic: forward_velocity_controller/commands
     cmd_vel_out_type: Float64MultiArray
     command_timeout: 0.1
+    cloud_resolution: 0.0146  # rad between the pixels of these coarse cameras
     observation_sources: [left, rear, right]
     left: {type: pointcloud, topic: left/points}
     rear: {type: pointcloud, topic: rear/points}

@@ -19,7 +19,7 @@ from ocular_safety.simulation.arm.scenes import clear_pose
 def wall_below(body, gap):
     """Points a centimetre apart, `gap` below the ball of the payload."""
     x, y, z = body.tool_at(READY)[0]
-    across = np.mgrid[-0.2:0.2:0.01, -0.2:0.2:0.01].reshape(2, -1).T
+    across = np.mgrid[-0.1:0.2:0.01, -0.2:0.3:0.01].reshape(2, -1).T
     return np.c_[across + np.array([x, y]), np.full(len(across), z - 0.05 - gap)]
 
 
@@ -148,7 +148,7 @@ def test_a_solver_that_answers_nonsense_leaves_the_margin():
     safety.solver.solve = lambda: np.full(8, 5.0)
     wall = wall_below(body, 0.1)
     positions, _ = drive(safety, READY, tool_command(body, 0.0, 0.0, -1.0), 1.0, wall)
-    assert gaps(body, positions[-1], wall).min() > 0.027
+    assert 0.029 < gaps(body, positions[-1], wall).min() < 0.04
 
 
 def test_a_wheeled_robot_imports_nothing_of_an_arm():

@@ -48,6 +48,7 @@ def ram(parameters: ArmParameters, seed: int, is_filtered: bool) -> dict[str, An
     loop, fast = _start(parameters, simulator, controller, is_filtered)
     shares: list[tuple[float, float]] = []  # the time, and how much of the command was sent
     modes: list[bool] = []
+    hindrances: set[str] = set()
 
     def on_output(now: float, command: Command) -> None:
         last = fast and fast.filter.last
@@ -55,6 +56,8 @@ def ram(parameters: ArmParameters, seed: int, is_filtered: bool) -> dict[str, An
         if wanted.any():
             shares.append((now - _SETTLING, float(command.velocity @ wanted / (wanted @ wanted))))
             modes.append(bool(last) and last.mode == "calibrated")
+            if last and last.cause and rammer.REST + 1e-6 < shares[-1][0] < rammer.RETREAT - 1e-6:
+                hindrances.add(last.cause)
 
     loop.listen(ports.command_out, on_output)
     loop.run_until(_SETTLING + rammer.DURATION)
@@ -68,7 +71,8 @@ def ram(parameters: ArmParameters, seed: int, is_filtered: bool) -> dict[str, An
         "payload": scene.payload,
         "clearance_at_rest": controller.clearance,
         "retreat_share": float(retreat.mean()),
-        "retreat_unchanged": bool((np.abs(retreat - 1.0) < 1e-9).all()),
+        "retreat_unchanged": not hindrances,
+        "retreat_hindrances": sorted(hindrances),
         "command_share": float(sent.mean()),
         "calibrated_share": float(np.mean(modes)),
     }
@@ -106,7 +110,7 @@ def insert(scene: scenes.Scene, seed: int, speed: float, is_filtered: bool) -> d
 
 @functools.cache
 def safe_fixed_speed() -> float:
-    """The fastest that keeps to the limit on the stiffest hole, wherever in a tick the peg lands."""
+    """The fastest that keeps to the limit on the stiffest hole, whenever in a tick it lands."""
     parameters, slow, fast = peg_parameters(), 0.002, 0.034
     scene = scenes.hole(parameters, 0)
     assert scene.hole is not None

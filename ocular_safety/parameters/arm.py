@@ -115,6 +115,9 @@ class ArmParameters(StackParameters):
     body_padding: Number = Field(
         0.015, ge=0.0, le=0.5, description="A cloud's points this near a link are the arm's own, m."
     )
+    cloud_resolution: Number = Field(
+        0.004, ge=0.0, le=0.2, description="Between neighbouring points of the coarsest cloud, rad."
+    )
     joint_margin: Number = Field(
         0.05, ge=0.001, le=1.0, description="Kept from each joint's limits: rad or m."
     )

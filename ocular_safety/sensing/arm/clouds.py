@@ -46,7 +46,7 @@ def _is_hidden(chain: Struct, pose: Struct, sensor: Floats, ball: Floats) -> boo
         c = pose.centres[sphere, 2] - sensor[2]
         share = min((a * x + b * y + c * z) / length, 1.0)
         squared = (a - share * x) ** 2 + (b - share * y) ** 2 + (c - share * z) ** 2
-        if share > 0.0 and squared < (chain.radii[sphere] + ball[3]) ** 2:
+        if share > 0.0 and squared < (chain.radii[sphere] + VOXEL) ** 2:
             return True
     return False
 
@@ -74,6 +74,7 @@ def read_cloud(
     points: Floats,
     joints: Floats,
     padding: float,
+    resolution: float,
     min_range: float,
 ) -> tuple[int, bool]:
     """How many points are valid, and whether the obstacles fit.
@@ -96,7 +97,8 @@ def read_cloud(
             x, y, z = carry(mount, 0, x, y, z, 1.0)
             matters = is_inside(state.workspace, x, y, z) and x * x + y * y + z * z < state.reach**2
             if matters and not _is_body(chain, pose, pads, x, y, z):
-                balls[count, 0], balls[count, 1], balls[count, 2], balls[count, 3] = x, y, z, 0.0
+                balls[count, 0], balls[count, 1], balls[count, 2] = x, y, z
+                balls[count, 3] = distance * resolution  # an edge may reach to the next ray
                 count += 1
     labels, voxels = group(balls[:count], VOXEL)
     fresh, old = enclose(balls[:count], labels, voxels), source.balls[: source.count]

@@ -111,6 +111,7 @@ class ArmSenses:
                 np.array(cloud.points.T, np.float32, order="C"),
                 np.array([motion.position_at(cloud.stamp), motion.before(cloud.stamp).values[1]]),
                 self._parameters.body_padding,
+                self._parameters.cloud_resolution,
                 own.min_range,
             )
             if not (valid or own.invalid_is_free):
