@@ -20,6 +20,7 @@ from ocular_safety.sensing.frames import Frames, is_rotation, rotation_matrix
 _MAX_SPEED = 100.0  # m/s or rad/s
 _HISTORY = 4096  # samples
 _IMU_TIMEOUT = 0.1  # s
+_REFERENCE_TIMEOUT = 0.25  # s
 _LEAK = 0.25  # of `robot.braking`: the IMU's bias must not keep a robot at rest sliding for ever
 _SKID = 0.2  # m/s between the wheels and the estimate
 
@@ -107,7 +108,7 @@ class MotionEstimator:
         mean = (vx + velocity[0]) / 2.0, (vy + velocity[1]) / 2.0, (turn + velocity[2]) / 2.0
         driven = min(elapsed, self._timeout) if self._readings else 0.0
         position = advance(previous.position, mean, driven)
-        self.latest = Motion(stamp, position, velocity, slope)
+        self.latest = Motion(stamp, position, velocity, slope, self._over_ground(stamp))
         self._readings.append((stamp, wheels, losses))
         self._history.append(self.latest)
         if len(self._history) > 2 * _HISTORY:
@@ -160,6 +161,14 @@ class MotionEstimator:
 
     def _mount(self, frame: str) -> Floats | None:
         return self._frames.mount(frame) if frame else None
+
+    def _over_ground(self, stamp: float) -> tuple[float, float]:
+        """The reference's velocity, carried to `stamp` by the IMU."""
+        age, (vx, vy, turn) = stamp - self.reference[0], self.reference[1]
+        if age > _REFERENCE_TIMEOUT:
+            return math.nan, math.nan
+        ax, ay = self.acceleration or (-turn * vy, turn * vx)
+        return vx + (ax + turn * vy) * age, vy + (ay - turn * vx) * age
 
     def _slowing_felt(self) -> Triple:
         if self._accelerations:
