@@ -18,7 +18,7 @@ STEP, LATENCY = 0.01, 0.08
 
 @pytest.fixture(scope="module")
 def manifest(sim_parameters):
-    changes = {"step": STEP, "latency": LATENCY}
+    changes = {"step": STEP, "latency": LATENCY, "declared_axes": []}
     return bundle_for(sim_parameters).manifest.model_copy(update=changes)
 
 
