@@ -9,6 +9,7 @@ import numpy as np
 
 from ocular_safety.parameters.arm import ArmParameters
 from ocular_safety.records.sensors import Command
+from ocular_safety.robots.arm.layout import CAUSES, OBSTACLE
 from ocular_safety.sensing.arm.senses import ArmSenses
 from ocular_safety.simulation.arm import rammer, scenes
 from ocular_safety.simulation.arm.controllers import Controller, Inserter
@@ -20,6 +21,7 @@ from ocular_safety.stack.lockstep import Lockstep
 from ocular_safety.stack.nodes import build_all
 
 _SETTLING = 0.3  # s before the first command
+_NEAR = 0.1  # m
 _LONGEST_INSERTION = 20.0  # s
 PEG_SPEED = 0.1  # m/s that the controller asks for behind the filter
 _PEG = {
@@ -72,7 +74,8 @@ def ram(parameters: ArmParameters, seed: int, is_filtered: bool) -> dict[str, An
         "clearance_at_rest": controller.clearance,
         "retreat_share": float(retreat.mean()),
         "retreat_unchanged": not hindrances,
-        "retreat_hindrances": sorted(hindrances),
+        "retreat_slowed_by_obstacle": CAUSES[OBSTACLE] in hindrances,
+        "rested_near_obstacle": controller.clearance < _NEAR,
         "command_share": float(sent.mean()),
         "calibrated_share": float(np.mean(modes)),
     }
