@@ -1,6 +1,7 @@
 """A campaign as one page of HTML that needs no other file."""
 
 import platform
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from ocular_safety.evaluation.campaign.runner import OURS
 from ocular_safety.evaluation.campaign.store import code_version
 from ocular_safety.evaluation.planar import comparison
 from ocular_safety.evaluation.planar.filters import ABLATIONS, FREE, rivals
+from ocular_safety.evaluation.planar.runner import PlanarRunner
 from ocular_safety.files import write_atomically
 from ocular_safety.reports import campaign_plots as plots
 from ocular_safety.resources import resource
@@ -37,6 +39,20 @@ def _latencies(results: Results) -> list[dict[str, Any]]:
     ]
 
 
+def _promises(plan: Plan, details: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The wheeled suites count together. Each other one has a promise of its own."""
+    counts: dict[str, Counter[str]] = {}
+    for row in details:
+        if row["filter"] == OURS and row["within_promise"]:
+            is_wheeled = isinstance(plan.suites[row["suite"]].settings, PlanarRunner)
+            count = counts.setdefault("" if is_wheeled else row["suite"], Counter())
+            count.update(runs=row["runs"], hits=row["collisions"])
+    return [
+        {"suite": name, **count, "rate": summary.interval(count["hits"], count["runs"])}
+        for name, count in sorted(counts.items())
+    ]
+
+
 def save_report(plan: Plan, results: Results, file: Path) -> None:
     details, stops = summary.details(results), comparison.coverage(results)
     compared = [row for row in details if row["filter"] not in (*ABLATIONS, FREE)]
@@ -44,8 +60,6 @@ def save_report(plan: Plan, results: Results, file: Path) -> None:
     changes = {name: getattr(suite.settings, "change", None) for name, suite in plan.suites.items()}
     disguised = [each for each in results if changes[each[0].suite] == "disguise"]
     around_changes = [row for row in stops if changes[row["suite"]]]
-    promised = [row for row in details if row["filter"] == OURS and row["within_promise"]]
-    hits, total = (sum(row[key] for row in promised) for key in ("collisions", "runs"))
     groups = {
         counts: [row for row in compared if row["within_promise"] == counts]
         for counts in (True, False)
@@ -56,7 +70,7 @@ def save_report(plan: Plan, results: Results, file: Path) -> None:
         "seeds": (min(each.seed for each in plan.trials), max(each.seed for each in plan.trials)),
         "version": code_version(),
         "machine": f"{platform.machine()}, Python {platform.python_version()}",
-        "promise": total and {"runs": total, "hits": hits, "rate": summary.interval(hits, total)},
+        "promises": _promises(plan, details),
         "groups": [
             {"counts": counts, "rows": rows, "plot": plots.collisions(rows)}
             for counts, rows in groups.items()
