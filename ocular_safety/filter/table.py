@@ -101,6 +101,7 @@ def fold(
         lag=entries(np.maximum(lag, robot.latency), worst.lag),
         drift=entries(drift, worst.drift),
         doubt=doubt,
+        stretch=entries(stretch, np.ones(shape[2])),
     )
     return table, learned
 

@@ -6,6 +6,7 @@ from ocular_safety.arrays import Floats
 from ocular_safety.jit import Struct, Structs, kernel
 from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.floor import (
+    Bins,
     least_braking,
     speed_bins,
     stretch_at,
@@ -120,6 +121,21 @@ def _slope_loss(velocity: Triple, slope: Triple) -> float:
 
 
 @kernel
+def _set_traction(state: Struct, x: float, y: float, cos: float, sin: float, bins: Bins) -> None:
+    """Each wheel pushes with its floor's predicted grip. A wheel that spins only over-reads."""
+    floor, traction = state.floor, state.traction
+    traction[0] = traction[1] = 0.0
+    for corner in range(4):
+        stretch = stretch_at(state, x, y, cos, sin, corner)
+        for axis in range(2):
+            entry = stretch, bins[axis], axis
+            traction[axis] += floor.braking[entry] * floor.stretch[entry] / 4.0
+    # Turning is not calibrated. It gains from a better floor in the same proportion as travel.
+    worst = floor.braking[floor.unseen, 0]
+    traction[2] = worst[2] * traction[0] / worst[0]
+
+
+@kernel
 def braking_at(states: Structs, position: Triple, velocity: Triple) -> Triple:
     state = states[0]
     x, y, yaw = position
@@ -138,6 +154,7 @@ def begin(
     position: Triple,
     velocity: Triple,
     slope: Triple,
+    over_ground: tuple[float, float],
 ) -> None:
     state = states[0]
     state.floor.slope_loss, state.age = _slope_loss(velocity, slope), 0.0
@@ -156,11 +173,8 @@ def begin(
         state.measured[axis] = velocity[axis]
         state.last[axis] = sent[axis + 1] if is_recent else velocity[axis]
         state.braking[axis] = braking[axis]
-        # Each wheel pushes with the grip that it has. A wheel that spins only over-reads.
-        state.traction[axis] = 0.0
-        for corner in range(4):
-            stretch = stretch_at(state, x, y, cos, sin, corner)
-            state.traction[axis] += state.floor.braking[stretch, bins[axis], axis] / 4.0
+    state.over_ground[0], state.over_ground[1] = over_ground
+    _set_traction(state, x, y, cos, sin, bins)
     main = int(state.is_omni and abs(velocity[1]) > abs(velocity[0]))
     state.lag = max(worst_error(state.floor, mask, bins[main], main)[0], _LEAST_LAG)
     for prompt in range(2):

@@ -67,12 +67,13 @@ def least_braking(floor: Struct, mask: int, bins: Bins) -> tuple[float, float, f
 
 
 @kernel
-def worst_error(floor: Struct, mask: int, speed: int, axis: int) -> tuple[float, float, int]:
-    """The greatest lag, drift and doubt."""
-    lag, drift, doubt = 0.0, 0.0, 0
+def worst_error(floor: Struct, mask: int, speed: int, axis: int) -> tuple[float, float, int, float]:
+    """The greatest lag, drift and doubt, and the least by which the error lengthens a stop."""
+    lag, drift, doubt, lengthened = 0.0, 0.0, 0, math.inf
     for stretch in range(floor.unseen + 1):
         if mask >> stretch & 1:
             lag = max(lag, floor.lag[stretch, speed, axis])
             drift = max(drift, floor.drift[stretch, speed, axis])
             doubt = max(doubt, floor.doubt[stretch, speed, axis])
-    return lag, drift, doubt
+            lengthened = min(lengthened, floor.stretch[stretch, speed, axis])
+    return lag, drift, doubt, lengthened

@@ -21,13 +21,15 @@ CAUSES = (
 )
 
 _ROUNDING = 1e-9
+_LEAD = 0.25  # m/s by which a command may run ahead of the speed over the ground
 _SLIDING_TURN = 0.3  # the rim's speed, as a share of the slide's
 
 
 @kernel
 def cornering_cap(state: Struct) -> float:
     """The greatest speed times turn rate, on the worst floor that a stop would cross."""
-    return float(state.cornering_share * min(state.braking[0], state.braking[1], state.weakest))
+    sideways = state.braking[1] if state.is_omni else math.inf
+    return float(state.cornering_share * min(state.braking[0], sideways, state.weakest))
 
 
 @kernel
@@ -71,6 +73,11 @@ def limit(states: Structs, command: Floats, scale: float, limited: Floats) -> in
         wanted = limited[axis]
         present = max(_along(state.last[axis], wanted), _along(state.measured[axis], wanted))
         allowed, reason = present + state.traction[axis] * state.elapsed, ACCELERATION
+        if axis < 2 and not math.isnan(state.over_ground[axis]):
+            # A robot that is seen to keep up with its command has more grip than was counted on.
+            keeping_up = _along(state.over_ground[axis], wanted) + _LEAD
+            on_best_floor = present + state.floor.best_traction * state.elapsed
+            allowed = max(allowed, min(keeping_up, on_best_floor))
         allowed = max(allowed, state.deadband[axis])
         # Wheels cannot tell a reversal from a skid, and one envelope cannot hold both.
         if axis < 2 and _along(state.measured[axis], -wanted) > state.braking[axis] * state.lag:

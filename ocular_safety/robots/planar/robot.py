@@ -56,6 +56,9 @@ class PlanarRobot:
         floor["speeds"][:speeds] = table.speeds[:, axes]
         for name in ("braking", "lag", "drift", "doubt"):
             floor[name][:stretches, :speeds] = getattr(table, name)[..., axes]
+        stretch = np.broadcast_to(table.stretch, table.braking.shape)
+        floor["stretch"][:stretches, :speeds] = stretch[..., axes]
+        floor["best_traction"] = table.braking[..., 0].max()
         floor["grid_size"], floor["cell_size"] = 0, 1.0
         if context is not None:
             size = len(context.cells)
@@ -75,7 +78,7 @@ class PlanarRobot:
     def begin(self, now: float, motion: Motion, hold: float) -> None:
         self._motion = motion
         moving = motion.stamp, motion.position, motion.velocity, motion.slope
-        flight.begin(self.states, self.sources, now, hold, *moving)
+        flight.begin(self.states, self.sources, now, hold, *moving, motion.over_ground)
 
     def zone(self, command: Floats) -> tuple[float, str]:
         if not self._parameters.zones:

@@ -16,6 +16,7 @@ from ocular_safety.robots.planar.shape import norm
 
 # The envelope plans on this share of the braking. The rest absorbs noise without a jolt.
 RAMP_SHARE = 0.9
+_CALIBRATED_SHARE = 0.95  # where the allowance for error holds a reserve as well
 LEAST_PAD = 0.02  # m, kept on all sides at any speed
 _EXTENSION = 0.03  # m of the margin that a slow robot keeps only in its direction of travel
 _CHORD_ERROR = 0.002  # m between the true path and the polyline that stands for it
@@ -81,25 +82,30 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
     top = max(abs(vx), abs(cx)), max(abs(vy), abs(cy)), max(abs(turn), abs(cw))
     bins = speed_bins(floor, top[0], top[1], top[2])
     main = int(state.is_omni and top[1] > top[0])
-    share, hold = (1.0, 0.0) if last_resort else (RAMP_SHARE, state.hold)
+    share, hold = 1.0, 0.0 if last_resort else state.hold
 
     cos, sin = math.cos(yaw), math.sin(yaw)
     path.count, path.drift, path.weakest, path.doubt = 1, 0.0, math.inf, 0
     path.duration = 0.0
     _put(path, x, y, cos, sin, 0.0)
     under = stretches_under(state, x, y, cos, sin)
-    counted, braking, drift = 0, (1.0, 1.0, 1.0), 0.0
+    counted, braking, drift, was_drifting = 0, (1.0, 1.0, 1.0), 0.0, True
     progress = chord = bend = unit_x = unit_y = unit_turn = shift_x = shift_y = 0.0
-    # The calibrated drift is a share of the whole stop, the part in flight included.
-    in_flight = norm(vx, vy) * state.lag
+    # The calibrated drift is a share of the predicted stop, the part in flight included. It grows
+    # no more along the allowance for overshoot, unless that reaches another floor.
+    in_flight, predicted = norm(vx, vy) * state.lag, 0.0
     mask, step_limit = under, math.inf
     is_braking, slide_cos, slide_sin = False, cos, sin
 
     for _ in range(_MAX_STEPS):
         if mask != counted:
             counted, braking = mask, least_braking(floor, mask, bins)
-            _, drift, doubt = worst_error(floor, mask, bins[main], main)
+            _, drift, doubt, stretch = worst_error(floor, mask, bins[main], main)
             path.weakest, path.doubt = min(path.weakest, braking[main]), max(path.doubt, doubt)
+            ahead, sideways = max(abs(vx), abs(cx)), max(abs(vy), abs(cy))
+            duration = stop_time((ahead, sideways, 0.0), braking) / stretch
+            predicted = norm(ahead, sideways) * duration / 2.0
+            share = 1.0 if last_resort else min(RAMP_SHARE * stretch, _CALIBRATED_SHARE)
         yaw_braking = math.inf if manner == TANGENT else braking[2]
         if hold > 0.0:
             rates, dt = (0.0, 0.0, 0.0), hold
@@ -162,9 +168,10 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
         path.duration += dt
         if length <= 1e-12:
             continue
+        is_drifting = predicted > 0.0 or drift == 0.0
         if travel > 0.0:
-            path.drift += drift * (travel + in_flight)
-            in_flight = 0.0
+            path.drift += drift * (travel + in_flight) * is_drifting
+            in_flight, predicted = 0.0, predicted - travel * is_braking
             shift = path.side * max(path.drift - _DRIFT_IGNORED, 0.0) / travel
             shift_x, shift_y = -dy * shift, dx * shift
 
@@ -174,12 +181,12 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
         bend += abs(mean_turn) * dt
         unit_x, unit_y, unit_turn = heading
         chord += length
-        if path.count == 1 or chord * bend > 4.0 * _CHORD_ERROR:
+        if path.count == 1 or chord * bend > 4.0 * _CHORD_ERROR or is_drifting != was_drifting:
             if path.count == MAX_POSES - 1:
                 return False
             path.count += 1
             chord, bend = length, abs(mean_turn) * dt
-        progress += length
+        progress, was_drifting = progress + length, is_drifting
         _put(path, x + shift_x, y + shift_y, cos, sin, progress)
     else:
         return False
