@@ -8,10 +8,12 @@ import pytest
 from arms import READY, REST, drive, gantry, gaps, panda, panda_filter
 from conftest import ROBOT
 from scipy.optimize import minimize
+from test_docs import ROOT, blocks
 
-from ocular_safety import SafetyFilter
+from ocular_safety import InputError, SafetyFilter
 from ocular_safety.evaluation.arm_stopping import arm_stops
 from ocular_safety.filter.one_row import solve_one_row
+from ocular_safety.records.joints import Wrench
 from ocular_safety.simulation.arm.controllers import resolved
 from ocular_safety.simulation.arm.scenes import clear_pose
 
@@ -149,6 +151,35 @@ def test_a_solver_that_answers_nonsense_leaves_the_margin():
     wall = wall_below(body, 0.1)
     positions, _ = drive(safety, READY, tool_command(body, 0.0, 0.0, -1.0), 1.0, wall)
     assert 0.029 < gaps(body, positions[-1], wall).min() < 0.04
+
+
+def test_over_the_force_limit_the_tool_may_only_back_off():
+    region = {"contact.region": [0.0, -0.3, 0.2, 0.6, 0.3, 0.8], "contact.wrench_topic": "wrench"}
+    outputs = []
+    for speed in (-0.01, 0.01):
+        safety = panda_filter(**region)
+        safety.senses.on_velocity(0.0, (READY, REST))
+        safety.senses.on_wrench(0.0, Wrench(0.0, "", (0.0, 0.0, 25.0)))
+        body = safety.senses.robot.body
+        decision = safety.step(
+            0.0, tool_command(body, 0.0, 0.0, speed), None, wall_below(body, 0.0)
+        )
+        outputs.append((decision.action, "force" in decision.cause))
+    assert outputs == [("stop", True), ("pass", False)]
+
+
+def test_a_live_speed_over_the_urdf_s_changes_nothing():
+    safety = panda_filter()
+    with pytest.raises(InputError, match="over the URDF's limit"):
+        safety.reconfigure(panda(bundle="", **{"robot.max_velocity": [9.0] * 7}))
+    assert safety.parameters == panda(bundle="")
+
+
+def test_the_manual_s_example_prints_what_it_says(capsys, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    example = blocks("arms.md", "python")[0]
+    exec(example, {})
+    assert capsys.readouterr().out == example.rpartition("# ")[2]
 
 
 def test_a_wheeled_robot_imports_nothing_of_an_arm():

@@ -111,7 +111,8 @@ def test_the_arm_is_masked_out_and_what_it_hides_is_remembered_until_seen_to_be_
     assert np.abs(seen - seen.clip(*pillar[0])).max() < 0.01
     assert len(hidden) < 0.5 * len(seen) < 0.55 * len(look(0.3, 0.0, pillar))
     assert len(look(0.4, 0.0, pillar[:0])) > 0.5 * len(seen)
-    assert len(look(0.5, 1.5, pillar[:0])) < 0.3 * len(seen)
+    # What is left lies behind the spheres of the base, which never moves aside.
+    assert len(look(0.5, 1.5, pillar[:0])) < 0.5 * len(seen)
     physics.close()
 
 

@@ -13,6 +13,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 from rosbags.rosbag2 import Writer
 from rosbags.typesys import Stores, get_typestore
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+from visualization_msgs.msg import MarkerArray
 
 from ocular_safety.conversions.registry import reader, writer
 from ocular_safety.evaluation import arm_runs
@@ -171,7 +172,10 @@ def test_over_dds_zeros_follow_a_single_command_and_the_filter_s_death(tmp_path)
         peer.wait_for(lambda: heard[-1:] == zero)
         is_jogging = True
         peer.wait_for(lambda: heard[-1:] == moving and node.count_publishers(output[1]) == 2)
-        peer.wait(0.5)
+        with peer.listening(MarkerArray, "safety_filter/markers") as drawn:
+            peer.wait_for(lambda: drawn)
+        assert sum(marker.ns == "body" for marker in drawn[-1].markers) == 64
+        peer.wait(3.5)  # the watchdog may find the filter only by a repeated announcement
         os.kill(node_pid(stack, "safety_filter"), signal.SIGKILL)
         count = len(heard)
         peer.wait_for(lambda: heard[count:][-3:] == zero * 3)

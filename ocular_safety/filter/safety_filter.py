@@ -161,8 +161,8 @@ class SafetyFilter(Generic[KindParameters, KindSenses]):
     def reconfigure(self, parameters: KindParameters) -> None:
         """Applies all changes, or none if one of them needs a restart."""
         check_live_change(self.parameters, parameters)
+        self.robot.configure(parameters, self._is_docking)  # which may refuse them too
         self.parameters = parameters
-        self.robot.configure(parameters, self._is_docking)
         self.senses.configure(parameters)
         self.knowledge.configure(parameters, self._now)
         self._answers.configure(parameters)

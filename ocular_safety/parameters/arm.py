@@ -138,8 +138,12 @@ class ArmParameters(StackParameters):
     @model_validator(mode="after")
     def _check_arm(self) -> "ArmParameters":
         _check_box("workspace", self.workspace)
-        if self.body_padding >= self.margin:
-            raise ValueError("body_padding needs to be below margin, or it would hide obstacles")
+        if self.body_padding >= min(
+            self.margin, self.docking_margin if self.docking_topic else self.margin
+        ):
+            raise ValueError(
+                "body_padding needs to be below the margins, or it would hide obstacles"
+            )
         for name, source in self.sources.items():
             if source.type != "pointcloud":
                 raise ValueError(f"{name}.type needs to be pointcloud when robot.kind is arm")

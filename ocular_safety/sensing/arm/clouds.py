@@ -46,7 +46,8 @@ def _is_hidden(chain: Struct, pose: Struct, sensor: Floats, ball: Floats) -> boo
         c = pose.centres[sphere, 2] - sensor[2]
         share = min((a * x + b * y + c * z) / length, 1.0)
         squared = (a - share * x) ** 2 + (b - share * y) ** 2 + (c - share * z) ** 2
-        if share > 0.0 and squared < (chain.radii[sphere] + VOXEL) ** 2:
+        # A sphere around the sensor itself hides nothing.
+        if share > 0.0 and squared < (chain.radii[sphere] + VOXEL) ** 2 < a * a + b * b + c * c:
             return True
     return False
 
