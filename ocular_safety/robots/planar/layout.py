@@ -18,7 +18,7 @@ MAX_MOVERS = 4 * MAX_TRACKS
 ROWS = 8  # one for each side of each way to stop
 
 # Ways to stop: all axes in proportion; turning ends at once; the robot slides straight on while
-# it keeps turning; travelling ends at once.
+# it keeps turning, as a body that slides and spins ends both together; travelling ends at once.
 ARC, TANGENT, SKID, SPIN = range(4)
 
 POSE = struct(x="f8", y="f8", cos="f8", sin="f8")

@@ -41,9 +41,10 @@ def stop_time(velocity: Triple, braking: Triple) -> float:
 
 @kernel
 def _ramp_rates(command: Triple, braking: Triple, manner: int, share: float) -> Triple:
-    together = command if manner == ARC else (command[0], command[1], 0.0)
+    is_joint = manner in (ARC, SKID)
+    together = command if is_joint else (command[0], command[1], 0.0)
     rate = share / max(stop_time(together, braking), 1e-12)
-    turning = rate * abs(command[2]) if manner == ARC else share * braking[2]
+    turning = rate * abs(command[2]) if is_joint else share * braking[2]
     return rate * abs(command[0]), rate * abs(command[1]), turning
 
 
@@ -118,6 +119,8 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
                     kept_x, kept_y = chord_shares(top[0], top[1], braking)
                     vx, vy, cx, cy = vx * kept_x, vy * kept_y, cx * kept_x, cy * kept_y
                     turn = cw = 0.0
+                elif manner == SKID and abs(turn) > abs(cw) and norm(cx, cy) > 0.0:
+                    cw = turn
             rates = _ramp_rates((cx, cy, cw), braking, manner, share)
             dt = max(
                 _time_left(vx, braking[0], cx, rates[0]),
