@@ -10,7 +10,7 @@ from ocular_safety.arrays import Floats
 from ocular_safety.jit import Struct, Structs, kernel
 from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.crowd import hidden_arrival, mover_arrival
-from ocular_safety.robots.planar.layout import ARC, MAX_PATHS, SKID, SPIN, TANGENT
+from ocular_safety.robots.planar.layout import AHEAD, ARC, BACK, MAX_PATHS, SKID, SPIN, TANGENT
 from ocular_safety.robots.planar.paths import pose_along
 from ocular_safety.robots.planar.rollout import (
     LEAST_PAD,
@@ -18,6 +18,7 @@ from ocular_safety.robots.planar.rollout import (
     roll,
     side_margin,
     stop_time,
+    wheel_speed,
 )
 from ocular_safety.robots.planar.shape import norm
 from ocular_safety.robots.planar.sight import first_unseen
@@ -99,7 +100,7 @@ def _side_of_arc(state: Struct, command: Triple) -> float:
 
 
 @kernel
-def spread_fan(state: Struct, command: Triple, last_resort: bool) -> bool:
+def _add_turning_stops(state: Struct, command: Triple, last_resort: bool) -> bool:
     lingering, inside = state.committed[0], _side_of_arc(state, command)
     state.path_count = 0
     if not (
@@ -124,6 +125,20 @@ def spread_fan(state: Struct, command: Triple, last_resort: bool) -> bool:
         _add_path(state, command, SKID, -inside, last_resort)
         and _add_path(state, command, SPIN, 0.0, last_resort)
         and _fill_between(state, min(math.ceil(swing / _SWING_STEP), _SWING_GAPS))
+    )
+
+
+@kernel
+def spread_fan(state: Struct, command: Triple, last_resort: bool) -> bool:
+    if not _add_turning_stops(state, command, last_resort):
+        return False
+    wheels_oppose = wheel_speed(state, command[2]) > abs(command[0])
+    if not (state.may_be_split and wheels_oppose) or state.is_omni or state.max_curvature > 0.0:
+        return True
+    return (
+        state.path_count + 2 <= MAX_PATHS
+        and _add_path(state, command, AHEAD, 0.0, last_resort)
+        and _add_path(state, command, BACK, 0.0, last_resort)
     )
 
 

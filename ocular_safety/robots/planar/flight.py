@@ -176,9 +176,14 @@ def begin(
     state.over_ground[0], state.over_ground[1] = over_ground
     _set_traction(state, x, y, cos, sin, bins)
     main = int(state.is_omni and abs(velocity[1]) > abs(velocity[0]))
-    state.lag = max(worst_error(state.floor, mask, bins[main], main)[0], _LEAST_LAG)
+    lag, drift, doubt, _ = worst_error(state.floor, mask, bins[main], main)
+    state.lag = max(lag, _LEAST_LAG)
+    # Without a calibration no drift is known, and no slide of any kind is allowed for.
+    state.may_be_split = drift > 0.0 and (doubt > 0 or mask & (mask - 1) != 0)
     for prompt in range(2):
         _fly(state, stamp, position, prompt)
+    for index, value in enumerate((x, y, yaw, velocity[0], velocity[1], 0.0)):
+        state.committed[2, index] = value
 
     path, end = state.trial, state.committed[0]
     path.count = 2

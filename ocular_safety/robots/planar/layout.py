@@ -15,11 +15,12 @@ MAX_SENT = 2048
 MAX_POSES = 96
 MAX_PATHS = 32
 MAX_MOVERS = 4 * MAX_TRACKS
-ROWS = 8  # one for each side of each way to stop
+ROWS = 8  # one for each side of four ways to stop
 
 # Ways to stop: all axes in proportion; turning ends at once; the robot slides straight on while
-# it keeps turning, as a body that slides and spins ends both together; travelling ends at once.
-ARC, TANGENT, SKID, SPIN = range(4)
+# it keeps turning, as a body that slides and spins ends both together; travelling ends at once;
+# only the wheels of one side grip, and drive the robot ahead or back in place of turning it.
+ARC, TANGENT, SKID, SPIN, AHEAD, BACK = range(6)
 
 POSE = struct(x="f8", y="f8", cos="f8", sin="f8")
 
@@ -122,7 +123,7 @@ CONTACT = struct(
 )
 
 PATH = struct(
-    manner="i8",  # ARC, TANGENT, SKID or SPIN
+    manner="i8",  # one of the ways to stop
     guide="i8",  # itself, or for a path between two others, the nearer of them
     side="f8",  # share of the sideways error, from -1 (right) to 1 (left)
     count="i8",
@@ -164,11 +165,13 @@ STATE = struct(
     braking=("f8", (3,)),  # under the robot
     traction=("f8", (3,)),
     over_ground=("f8", (2,)),
+    may_be_split="?",  # the wheels may stand on different floors
     lag="f8",
     weakest="f8",  # braking along the last envelope
     is_doomed="?",  # the commands in flight already lead into contact
-    # Pose and velocity when a new command takes effect, with yaw lingering and yaw prompt.
-    committed=("f8", (2, 6)),
+    # Pose and velocity when a new command takes effect, with yaw lingering and yaw prompt; then
+    # as measured, for a robot that does not follow the commands in flight.
+    committed=("f8", (3, 6)),
     path_count="i8",
     paths=(PATH, (MAX_PATHS,)),
     trial=PATH,

@@ -11,7 +11,7 @@ from ocular_safety.robots.planar.floor import (
     stretches_under,
     worst_error,
 )
-from ocular_safety.robots.planar.layout import ARC, MAX_POSES, SKID, SPIN, TANGENT
+from ocular_safety.robots.planar.layout import AHEAD, ARC, BACK, MAX_POSES, SKID, SPIN, TANGENT
 from ocular_safety.robots.planar.shape import norm
 
 # The envelope plans on this share of the braking. The rest absorbs noise without a jolt.
@@ -23,6 +23,7 @@ _CHORD_ERROR = 0.002  # m between the true path and the polyline that stands for
 _FLOOR_RESOLUTION = 0.005  # m to which a change of floor is located
 _DRIFT_IGNORED = 0.001  # m; below this a creeping robot could not move beside a wall
 _ODOMETRY_ERROR, _FRESH = 0.1, 0.1  # of the distance driven on data that is older than this, s
+_SCRUB = 1.2  # skid steering drives its wheels as if they stood outside the footprint
 _MAX_STEPS = 2000
 
 
@@ -30,6 +31,12 @@ _MAX_STEPS = 2000
 def side_margin(margin: float) -> float:
     """The part of the margin that is kept on all sides at any speed."""
     return min(margin, max(LEAST_PAD, margin - _EXTENSION))
+
+
+@kernel
+def wheel_speed(state: Struct, turn: float) -> float:
+    """A bound on what a turn adds to the speed of the wheels on either side."""
+    return float(_SCRUB * state.shape.radius * abs(turn))
 
 
 @kernel
@@ -77,13 +84,17 @@ def _put(path: Struct, x: float, y: float, cos: float, sin: float, progress: flo
 def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> bool:
     """Fills in `path` for its manner and side. False if the stop is too long to follow."""
     floor, radius, manner = state.floor, state.shape.radius, path.manner
-    start = state.committed[int(manner == TANGENT)]
+    is_one_sided = manner in (AHEAD, BACK)
+    start = state.committed[2 if is_one_sided else int(manner == TANGENT)]
     x, y, yaw, vx, vy, turn = start[0], start[1], start[2], start[3], start[4], start[5]
     cx, cy, cw = command
+    share, hold = 1.0, 0.0 if last_resort else state.hold
+    if is_one_sided:
+        cx, cw = cx + wheel_speed(state, cw) * (1.0 if manner == AHEAD else -1.0), 0.0
+        vx, hold = cx if abs(cx) > abs(vx) else vx, hold + state.lag
     top = max(abs(vx), abs(cx)), max(abs(vy), abs(cy)), max(abs(turn), abs(cw))
     bins = speed_bins(floor, top[0], top[1], top[2])
     main = int(state.is_omni and top[1] > top[0])
-    share, hold = 1.0, 0.0 if last_resort else state.hold
 
     cos, sin = math.cos(yaw), math.sin(yaw)
     path.count, path.drift, path.weakest, path.doubt = 1, 0.0, math.inf, 0
@@ -194,7 +205,7 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
     else:
         return False
 
-    extension = 0.0 if last_resort else state.margin - side_margin(state.margin)
+    extension = 0.0 if last_resort or is_one_sided else state.margin - side_margin(state.margin)
     if not last_resort:
         extension += _ODOMETRY_ERROR * norm(top[0], top[1]) * max(state.age - _FRESH, 0.0)
     if path.count > 1 and extension > 0.0:

@@ -186,7 +186,7 @@ def linearise(
             best = by_speed * low[ROWS] + max(
                 by_steering * low[ROWS + 1], by_steering * high[ROWS + 1]
             )
-            if not best >= needed:
+            if not best >= needed or rows == ROWS:
                 return False
             size = norm(by_speed, by_steering)
             gradients[0, rows], gradients[1, rows] = by_speed / size, by_steering / size
