@@ -40,7 +40,8 @@ def test_slows_smoothly_to_rest_near_a_wall_and_backs_away(plant, noise):
     assert speeds.max() == 2.0
     assert (-np.diff(speeds) <= 0.8 * intervals + 1e-9).all()
     braking = speeds[speeds.argmax() :]
-    assert (braking - np.minimum.accumulate(braking)).max() < 0.05
+    # Noise may win back the acceleration of one command, but not of two.
+    assert (braking - np.minimum.accumulate(braking)).max() < 2 * 0.8 * 0.05
     assert loop.plant.velocity[0] == 0.0
     assert 0.03 <= loop.plant.gap() <= 0.15
     loop.drive((-0.3, 0.0, 0.0), 2.0)

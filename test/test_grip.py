@@ -50,7 +50,8 @@ def test_wheels_or_robot_braking_alone_allow_no_such_start(without):
 def test_a_turn_with_one_side_on_ice_does_not_back_into_a_post():
     right = Patch(floor="dry", box=(-20.0, 20.0, -20.0, 0.0))
     world = World(patches=[right, Patch(floor="ice", box=EVERYWHERE)], posts=[(-0.42, 0.0, 0.1)])
-    assert not any(body.touches_wall() for body, _ in drive(world, (0.4, 0.0, -2.0), 4.0))
+    backed = max(-body.pose[0] for body, _ in drive(world, (0.4, 0.0, -2.0), 4.0))
+    assert 0.02 < 0.42 - 0.1 - 0.25 - backed < 0.06
 
 
 def test_the_envelope_has_its_full_drift_where_the_predicted_stop_ends():
