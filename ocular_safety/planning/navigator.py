@@ -31,6 +31,7 @@ _CELL_SIZE = 0.05  # m
 _LOOK_AHEAD = 5  # steps; the robot takes about this long to follow
 _STEERING_GAIN = 2.5  # 1/s
 _APPROACH_GAIN = 1.0  # 1/s
+_SAME_GOAL = 0.5  # m
 
 
 class Navigator:
@@ -49,17 +50,19 @@ class Navigator:
         )
         last = self._planner.covariances(np.ones((_SETTINGS.horizon, 1)))[-1, 0]
         self._reach = self._deviations * math.sqrt(last[0, 0])
-        self.restart()
+        self._goal, self._impatience = (math.inf, math.inf), Impatience()
 
     def restart(self) -> None:
         self._planner.reset()
-        self._impatience = Impatience()
 
     def command(
         self, motion: Motion, goal: tuple[float, float], points: Floats, floors: Floors
     ) -> Floats:
         x, y, yaw = motion.position
-        distance = math.dist((x, y), goal)
+        # A goal that is only sent again must not end the impatience that gets the robot going.
+        if math.dist(goal, self._goal) > _SAME_GOAL:
+            self._impatience = Impatience()
+        self._goal, distance = goal, math.dist((x, y), goal)
         extent = self.speed * PERIOD * _SETTINGS.horizon + 1.0
         cost = PlanarCost(
             goal,
