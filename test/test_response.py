@@ -103,9 +103,10 @@ def test_black_ice_is_blamed_on_its_look_without_a_reference_odometry_too():
     assert ride.response.finding.startswith("dry slid at")
 
 
-def test_it_takes_two_stops_to_overrule_the_camera_for_the_better():
+def test_it_takes_two_manoeuvres_to_overrule_the_camera_for_the_better():
     ride = Ride(patches=[{**DRY, "looks_like": "ice"}])
-    assert ride.stop_and_go().braking < 1.0
+    assert ride.go(2.0, 3.0).braking < 1.0
+    assert ride.go(0.0, 1.0).braking > 1.0
     assert ride.stop_and_go().braking > 5.0
     assert ride.go(0.5, 12.0).braking < 1.0
 

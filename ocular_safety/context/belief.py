@@ -49,7 +49,7 @@ class Belief:
         if (
             effort.is_limit
             or not known
-            or effort.force > known[0].force
+            or effort.force > (known[0].most if known[0].is_limit else known[0].force)
             or (odometer - known[1] > trust)
         ):
             self.latest = effort, odometer

@@ -36,4 +36,4 @@ class Floors:
         """How fast the model follows a command on the best floor, m/s²."""
         velocity, wanted = np.array([[speed, 0.0, 0.0]]), np.array([[command, 0.0, 0.0]])
         following, _ = self.model.predict(velocity, wanted, self.encodings[self.best, None])
-        return abs(float(following[0, 0]) - speed) / self.step
+        return min(abs(float(following[0, 0]) - speed) / self.step, self.typical[self.best])

@@ -22,7 +22,6 @@ CASES = [
     *((change, DEFAULT) for change in CHANGES),
     ("black ice", PROBING),
     ("black ice", FIXED),
-    ("fading brakes", FIXED),
 ]
 _AROUND = range(-3, 4)  # stops, counted from the first that ends after the change
 
