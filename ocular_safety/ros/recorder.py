@@ -11,23 +11,24 @@ from rclpy.node import Node
 
 from ocular_safety.logs.recent import WINDOW, Entry, RecentMessages
 from ocular_safety.logs.recordings import Recordings
-from ocular_safety.parameters.schema import Parameters
+from ocular_safety.parameters.schema import StackParameters
 from ocular_safety.records.decisions import FilterStatus
 from ocular_safety.ros.host import message_class, port_quality
 from ocular_safety.stack.component import Component, Port
 from ocular_safety.stack.heartbeat import BEAT_PERIOD, HEARTBEAT, Pulse
-from ocular_safety.stack.ports import CLOCK, STATUS, Ports
+from ocular_safety.stack.ports import CLOCK, JOINT_COMMAND_TYPES, STATUS, StackPorts, ports_of
 
 _AFTER = 2.0  # s recorded after a fault
 _LEAST_INTERVAL = WINDOW - 2.0 * _AFTER  # s; a fault that waits this long is still in the window
+_IMAGES = "sensor_msgs/msg/Image", "sensor_msgs/msg/CameraInfo"
 _IDL_NAMES = {"double": "float64", "float": "float32", "boolean": "bool"}
 
 
 class Recorder(Component):
     period = BEAT_PERIOD
 
-    def __init__(self, node: Node, parameters: Parameters) -> None:
-        ports = Ports(parameters)
+    def __init__(self, node: Node, parameters: StackParameters) -> None:
+        ports = ports_of(parameters)
         self._commands, self._recent, self._pulse = ports.command_in, RecentMessages(), Pulse()
         self._is_healthy = self._was_commanded = False
         self._causes: dict[str, None] = {}
@@ -43,7 +44,10 @@ class Recorder(Component):
         for port, heard in heard_as:
             keep, kind = functools.partial(self._keep, port), message_class(port.message)
             node.create_subscription(kind, port.topic, keep, port_quality(heard, False), raw=True)
-        definitions = {STATUS.message: _definition(STATUS.message)}
+        uncommon = {STATUS.message, JOINT_COMMAND_TYPES["JointJog"]} & {
+            port.message for port in topics
+        }
+        definitions = {kind: _definition(kind) for kind in uncommon}
         self._recordings = Recordings(Path(parameters.recording_folder), topics, definitions)
         super().__init__([(STATUS, self._on_status), (HEARTBEAT, self._on_beat)], [])
 
@@ -91,12 +95,11 @@ class Recorder(Component):
             self.report(f"recorded {bag} ({cause})")
 
 
-def _recorded(ports: Ports, is_simulated: bool) -> list[Port]:
+def _recorded(ports: StackPorts, is_simulated: bool) -> list[Port]:
     """Images are left out: they would crowd everything else out of the memory."""
     named = [*vars(ports).values(), *ports.sources.values(), STATUS, *[CLOCK] * is_simulated]
-    images = ports.image, ports.depth, ports.camera_info
-    by_topic = {port.topic: port for port in named if isinstance(port, Port) and port not in images}
-    return [port for topic, port in by_topic.items() if topic]
+    by_topic = {port.topic: port for port in named if isinstance(port, Port)}
+    return [port for topic, port in by_topic.items() if topic and port.message not in _IMAGES]
 
 
 def _definition(message_type: str) -> str:

@@ -22,7 +22,7 @@ from ocular_safety.parameters.arm import ArmParameters
 from ocular_safety.progress import Progress
 from ocular_safety.records.motion import Stop
 from ocular_safety.training.arm_model import STEP, export_arm, fit_arm
-from ocular_safety.training.coverage import BROKEN, _judge
+from ocular_safety.training.coverage import BROKEN, judge
 from ocular_safety.training.leaves import NO_STOPS, ONE_LEAF, with_scores
 from ocular_safety.training.splits import LEAST_FITTING, stops_needed
 
@@ -124,7 +124,7 @@ def arm_coverage(bundle: Bundle, stops: Sequence[Stop], risk: float) -> dict[str
     classes = scored(bundle, by_class(stops, bundle.prototypes[:, 0]))
     rows = [
         {"floor": name, "speeds": "all"}
-        | _judge(np.array([each.score for each in own]), threshold, risk)
+        | judge(np.array([each.score for each in own]), threshold, risk)
         for name, own, threshold in zip(
             bundle.manifest.floors, classes, bundle.thresholds(risk), strict=True
         )

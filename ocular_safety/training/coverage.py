@@ -45,7 +45,7 @@ def check_coverage(
     thresholds, speeds = bundle.thresholds(parameters.risk), speed_grid(bundle.manifest)
     rows = [
         describe_leaf(bundle, leaf, speeds)
-        | _judge(scores[leaves == leaf], thresholds[leaf], parameters.risk)
+        | judge(scores[leaves == leaf], thresholds[leaf], parameters.risk)
         for leaf in np.unique(leaves).tolist()
     ]
     return {
@@ -69,7 +69,7 @@ def _floor_of(stop: MeasuredStop, bundle: Bundle) -> int:
     return names.index(name)
 
 
-def _judge(scores: Any, threshold: float, risk: float) -> dict[str, Any]:
+def judge(scores: Any, threshold: float, risk: float) -> dict[str, Any]:
     """By a Clopper-Pearson interval on the effective number of stops."""
     row: dict[str, Any] = {"stops": len(scores), "effective_stops": len(scores)}
     if math.isinf(threshold):
