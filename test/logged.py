@@ -17,9 +17,8 @@ CORRIDOR = [((-99, -1), (99, -1)), ((-99, 1), (99, 1))]
 def planted_log(speeds, braking=2.0, seed=0, is_gentle=False, skids=True):
     """Straight runs that end in a zero, at which the wheels lock. `braking` may vary by stop."""
     random, commands, body, wheels = np.random.default_rng(seed), [], [], []
-    for speed, rate in np.broadcast(speeds, braking):
+    for speed, rate in np.broadcast(speeds, 0.5 if is_gentle else braking):
         zero = TICK * round((speed / RUN_UP + 1.0) / TICK)
-        rate = 0.5 if is_gentle else rate
         times = np.arange(0.0, zero + speed / rate + 1.0, TICK)
         late, is_driven = times - LATENCY, times < zero - 1e-6
         ramp = np.minimum(RUN_UP * times, speed - rate * (times - zero)).clip(0.0, speed)

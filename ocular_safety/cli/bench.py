@@ -126,11 +126,8 @@ def _print_rows(rows: list[dict[str, Any]]) -> None:
     print_table(rows, _COLUMNS)
     for row in rows:
         if "answered_share" in row:
-            print(
-                "Of {sent_hz:.0f} commands a second, the arm's node answered {answered_share:.1%}.".format(
-                    **row
-                )
-            )
+            sent, share = row["sent_hz"], row["answered_share"]
+            print(f"Of {sent:.0f} commands a second, the arm's node answered {share:.1%}.")
         if "max_us" in row:
             print(
                 "The worst {case} took {max_us:.0f} µs; the peer's, {peer_max_us:.0f}.".format(

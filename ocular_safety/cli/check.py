@@ -60,7 +60,6 @@ def _check_arm(file: Path, parameters: Any, as_json: bool) -> None:
     }
     print_table(result["rows"], columns)
     print(
-        "{spheres} spheres hold the arm. On its outer half they stand out by up to {bulge:.3f} m.".format(
-            **result
-        )
+        f"{result['spheres']} spheres hold the arm. "
+        f"On its outer half they stand out by up to {result['bulge']:.3f} m."
     )

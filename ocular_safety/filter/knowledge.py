@@ -16,10 +16,10 @@ from ocular_safety.sensing.kind import Sensing
 
 _DOUBTS = (
     "",
-    "too few stops were calibrated for this floor and speed",
+    "too few stops were calibrated for this floor or load, and speed",
     "the envelope crosses unfamiliar ground",
     "the envelope crosses ground that the camera has not seen",
-    "stops on this floor no longer fit the calibration",
+    "stops like this one no longer fit the calibration",
 )
 
 
