@@ -184,3 +184,13 @@ def test_a_patch_of_mixed_labels_is_unfamiliar_and_the_clean_floor_beside_it_is_
     familiar = rig.contexts[-1].familiar[stretches]
     assert (familiar[(x < 1.5) & (y > 0.4)] == is_familiar).all()
     assert familiar[y < -0.4].all()
+
+
+def test_a_frozen_camera_does_not_carry_the_floors_along_with_the_robot():
+    rig = Rig()
+    rig.drive(three_floors, 0.5)
+    frozen = render(three_floors, shrink=2)[0].astype(np.uint8)
+    for _ in range(10):
+        rig.drive(None, 0.1, speed=1.0)
+        rig.show(frozen)
+    rig.assert_sees(three_floors)

@@ -56,7 +56,8 @@ def test_known_floors_shorten_the_envelope_in_order_of_grip():
 
 def speckled(x, y):
     """Known labels, in a mixture that no calibrated floor has."""
-    return np.random.default_rng(0).choice([DRY, WET, ICE], x.shape, p=[0.6, 0.2, 0.2])
+    random = np.random.default_rng(round(100 * x.max()))
+    return random.choice([DRY, WET, ICE], x.shape, p=[0.6, 0.2, 0.2])
 
 
 @pytest.mark.parametrize(

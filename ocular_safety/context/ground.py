@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.ndimage import uniform_filter
 
-from ocular_safety.arrays import Floats, Integers
+from ocular_safety.arrays import Flags, Floats, Integers
 from ocular_safety.records.knowledge import UNSEEN, Context
 from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.poses import compose, invert
@@ -48,6 +48,9 @@ class GroundMemory:
         totals = counts.sum(axis=0)
         self._weights *= np.where(totals > 0.0, np.float32(_KEPT), np.float32(1.0))
         self._weights += counts / np.maximum(totals, _FULL_WEIGHT)
+
+    def unseen(self) -> Flags:
+        return np.asarray(~self._weights.any(axis=0))
 
     def stretches(self) -> tuple[Integers, dict[int, Floats]]:
         """Each cell's leading channel, and a footprint for each channel that leads somewhere.
