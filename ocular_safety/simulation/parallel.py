@@ -1,6 +1,7 @@
 """Runs independent trials on all cores, or on a Dask cluster."""
 
 import contextlib
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -13,12 +14,21 @@ Result = TypeVar("Result")
 _CONNECT_TIMEOUT = 10.0  # s
 
 
+def _tidily(trial: Callable[..., Result], *arguments: Any) -> Result:
+    """A run leaves megabytes in few objects, which the collector would not come for."""
+    result = trial(*arguments)
+    gc.collect()
+    if not gc.get_freeze_count():
+        gc.freeze()  # so that later collections skip the libraries
+    return result
+
+
 def stream_trials(
     trial: Callable[..., Result], arguments: Sequence[tuple[Any, ...]]
 ) -> Iterator[Result]:
     """Each result in turn, as soon as it is there."""
     yield from joblib.Parallel(n_jobs=-1, return_as="generator")(
-        joblib.delayed(trial)(*each) for each in arguments
+        joblib.delayed(_tidily)(trial, *each) for each in arguments
     )
 
 
