@@ -65,9 +65,7 @@ class Survey:
 
 def input_ports(parameters: Parameters) -> list[Port]:
     """Every topic that the parameters have the stack listen to."""
-    ports: list[Port] = []
-    for value in vars(Ports(parameters)).values():
-        ports += value.values() if isinstance(value, dict) else [value]
+    ports = Ports(parameters).every()
     sent = "", parameters.cmd_vel_out_topic, parameters.state_topic
     return [port for port in dict.fromkeys(ports) if port.topic not in sent]
 

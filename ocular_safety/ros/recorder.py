@@ -97,8 +97,8 @@ class Recorder(Component):
 
 def _recorded(ports: StackPorts, is_simulated: bool) -> list[Port]:
     """Images are left out: they would crowd everything else out of the memory."""
-    named = [*vars(ports).values(), *ports.sources.values(), STATUS, *[CLOCK] * is_simulated]
-    by_topic = {port.topic: port for port in named if isinstance(port, Port)}
+    named = [*ports.every(), STATUS, *[CLOCK] * is_simulated]
+    by_topic = {port.topic: port for port in named}
     return [port for topic, port in by_topic.items() if topic and port.message not in _IMAGES]
 
 

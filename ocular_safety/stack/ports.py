@@ -46,6 +46,10 @@ class StackPorts:
         self.hold = Port(parameters.hold_topic, "std_msgs/msg/Bool")
         self.docking = Port(parameters.docking_topic, "std_msgs/msg/Bool")
 
+    def every(self) -> list[Port]:
+        named = [*vars(self).values(), *self.sources.values()]
+        return [port for port in named if isinstance(port, Port)]
+
     def velocity(self, command: Command) -> Floats:
         """One entry an axis. Raises InputError if the command does not say that."""
         return command.velocity
