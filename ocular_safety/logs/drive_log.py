@@ -28,8 +28,7 @@ _FLOOR = "floor"
 
 def logged_ports(ports: Ports) -> list[Port]:
     """Every topic that the parameters name, once."""
-    named = [*vars(ports).values(), *ports.sources.values()]
-    by_topic = {each.topic: each for each in named if isinstance(each, Port)}
+    by_topic = {each.topic: each for each in ports.every()}
     return [port for topic, port in by_topic.items() if topic]
 
 
