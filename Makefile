@@ -21,7 +21,7 @@ demo: .venv/.checked
 	$(BIN)/ocular-safety demo
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .
