@@ -9,6 +9,7 @@ from conftest import ROBOT, robot_parameters
 from logged import LATENCY, planted_log, table_of
 from onnx_models import dynamics_model
 from scipy.signal import lfilter
+from scipy.special import ndtr
 
 from ocular_safety.bundle.files import read_bundle
 from ocular_safety.calibration.thresholds import Thresholds
@@ -17,7 +18,7 @@ from ocular_safety.errors import InputError
 from ocular_safety.evaluation.own_logs import try_own_logs
 from ocular_safety.training import pipeline
 from ocular_safety.training.pipeline import Options, calibrate_logs
-from ocular_safety.training.splits import block_length
+from ocular_safety.training.splits import block_length, choose_fitting, run_length
 
 PARAMETERS = robot_parameters(risk=0.05)
 OWN = Options(model=dynamics_model(loss=0.1, std=0.005, features=1), latency=LATENCY)
@@ -103,10 +104,40 @@ def test_blocks_keep_the_confidence_on_a_correlated_trajectory():
     assert samples_needed(0.01, 0.95) == 299
 
 
+def repeating(random, chance, shape):
+    """Uniform scores, each of which repeats the one before with that chance."""
+    latest = np.maximum.accumulate(np.arange(shape[1]) * (random.random(shape) >= chance), axis=1)
+    return np.take_along_axis(random.random(shape), latest, axis=1)
+
+
+@pytest.mark.parametrize("kind", ["repeats", "pairs", "wander"])
+def test_run_lengths_keep_the_risk_on_correlated_logs(kind):
+    random, shape = np.random.default_rng(0), (1000, 220)
+    wander = lfilter([np.sqrt(1 - 0.9**2)], [1.0, -0.9], random.normal(size=(1000, 320)))
+    runs = {
+        "repeats": repeating(random, 0.8, shape),
+        "pairs": np.repeat(random.random((1000, 110)), 2, axis=1),
+        "wander": ndtr(wander[:, 100:]),
+    }[kind]
+    # The scores are uniform, so a threshold q misses 1 - q of fresh ones.
+    naive = np.array([split_threshold(run, 0.05) for run in runs])
+    guarded = np.array([split_threshold(run, 0.05, run_length(run)) for run in runs])
+    assert np.mean(1.0 - guarded[np.isfinite(guarded)]) <= 0.05 < np.mean(1.0 - naive)
+
+
+def test_ten_minutes_of_stops_bear_a_weak_correlation_but_not_a_strong_one():
+    scored, random = ~choose_fitting(150, samples_needed(0.01)), np.random.default_rng(0)
+
+    def accepted(chance):
+        runs = repeating(random, chance, (300, 150))[:, scored]
+        return np.mean([split_threshold(run, 0.01, run_length(run)) < np.inf for run in runs])
+
+    assert accepted(0.15) > 0.85
+    assert accepted(0.6) < 0.01
+
+
 def test_a_short_drive_gives_a_bundle_that_holds_and_saves_time(sim_parameters):
-    row = try_own_logs(
-        sim_parameters.model_copy(update={"risk": 0.1}), "dry", 90.0, 1, 0, False, False
-    )
+    (row,) = try_own_logs(sim_parameters.model_copy(update={"risk": 0.1}), ["dry"], 90.0, 1, 0)
     assert row["holds"]
     assert row["calibrated_collisions"] == 0
     assert row["calibrated_time"] < row["declared_time"]

@@ -35,7 +35,7 @@ class Manifest(BaseModel):
     speed_count: int = Field(ge=1, le=MAX_SPEEDS)
     logs: list[str]
     # For each leaf, how many successive stops count as one independent stop; empty for 1 in all.
-    block_lengths: list[Annotated[int, Field(ge=1, le=1_000_000)]] = []
+    block_lengths: list[Annotated[int | float, Field(ge=1, le=1_000_000)]] = []
     # With which each leaf keeps to the risk; at 0 it does so on average over calibrations.
     confidence: float = Field(default=0.0, ge=0.0, lt=1.0)
     declared_axes: list[Annotated[int, Field(ge=0, le=2)]] = []  # these rely on `robot.braking`

@@ -10,11 +10,12 @@ from ocular_safety.cli.groups import reproduce
 _COLUMNS = {
     "floor": ("floor", ""),
     "scored_stops": ("scored", "d"),
+    "more_stops": ("lacking", "d"),
     "fresh_stops": ("fresh", "d"),
     "coverage": ("covered", ".1%"),
     "calibrated_time": ("course, s", ".2f"),
-    "declared_time": ("by robot.braking, s", ".2f"),
-    "calibrated_collisions": ("collisions", "d"),
+    "declared_time": ("declared, s", ".2f"),
+    "calibrated_collisions": ("hits", "d"),
 }
 
 
@@ -27,19 +28,18 @@ def own_logs(
     seed: Annotated[int, typer.Option(min=0)] = 0,
     patchy: Annotated[bool, typer.Option(help="Friction varies within the hall.")] = False,
     elsewhere: Annotated[bool, typer.Option(help="Fresh stops in another hall.")] = False,
+    askew: Annotated[bool, typer.Option(help="Fresh stops in another direction.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Calibrate from a drive with no camera or reference, then try fresh stops and courses."""
     from ocular_safety.evaluation.own_logs import try_own_logs
-    from ocular_safety.simulation.parallel import run_trials
     from ocular_safety.simulation.world import FLOORS
 
     parameters = sim_parameters().model_copy(update={"risk": risk})
-    trials = [
-        (parameters, name, 60.0 * minutes, courses, seed, patchy, elsewhere)
-        for name in floor or FLOORS
-    ]
-    rows = run_trials(try_own_logs, trials, "Driving", show_progress)
+    floors, seconds = list(dict.fromkeys(floor or FLOORS)), 60.0 * minutes
+    rows = try_own_logs(
+        parameters, floors, seconds, courses, seed, patchy, elsewhere, askew, show_progress
+    )
     if as_json:
         print_json({"rows": rows, "risk": risk})
     else:

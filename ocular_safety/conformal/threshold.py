@@ -19,7 +19,7 @@ def samples_needed(risk: float, confidence: float = 0.0) -> int:
 
 
 def split_threshold(
-    scores: Floats, risk: float, block_length: int = 1, confidence: float = 0.0
+    scores: Floats, risk: float, block_length: float = 1, confidence: float = 0.0
 ) -> float:
     """The ceil((n + 1)(1 - risk))-th smallest of n scores, or infinity if there are too few.
 
@@ -29,13 +29,13 @@ def split_threshold(
     As in Single Trajectory Conformal Prediction, n is the number of blocks, and all the scores
     give the empirical risk. The binomial tail stands for the looser bound of Hoeffding.
     """
-    blocks = len(scores) // block_length
+    blocks = int(len(scores) / block_length)
     misses = blocks - math.ceil((blocks + 1) * (1.0 - risk) - _ROUNDING)
     if confidence:
         misses = int((bdtr(np.arange(misses + 1), blocks, risk) <= 1.0 - confidence).sum()) - 1
     if misses < 0:
         return math.inf
-    index = len(scores) - 1 - misses * block_length
+    index = len(scores) - 1 - int(misses * block_length)
     return float(np.partition(scores, index)[index])
 
 
@@ -44,7 +44,7 @@ def leaf_thresholds(
     leaves: Integers,
     leaf_count: int,
     risk: float,
-    block_lengths: Sequence[int] = (),
+    block_lengths: Sequence[float] = (),
     confidence: float = 0.0,
 ) -> Floats:
     """One threshold for each leaf, from the scores that fell into it."""

@@ -37,7 +37,7 @@ Latency {{ "%.3f" % latency }} s. Stops measured by
 <td>{{ "%.2f" % row.drift }}{% endfor %}</table>
 <table><tr><th>leaf<th>scored stops<th>block<th>effective stops<th>threshold
 {% for row in leaves %}<tr><td>{{ row.floor }}, {{ row.speeds }}<td>{{ row.stops }}
-<td>{{ row.block_length }}<td>{{ row.effective_stops }}
+<td>{{ row.block_length | round(2) }}<td>{{ row.effective_stops }}
 <td>{{ "none" if row.threshold is none else "%.2f" % row.threshold }}{% endfor %}</table>
 {% if step_errors %}<table><tr><th>one held-out step, RMS<th>ahead, m/s<th>sideways, m/s
 <th>turning, rad/s{% for name, values in step_errors.items() %}<tr><td>{{ titles[name] }}

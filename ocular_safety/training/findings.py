@@ -74,7 +74,7 @@ class Findings:
                     f"{row['floor']} has {row['stops']} stops, and needs {_more(row['more_stops'])}"
                 )
                 if (block := row["block_length"]) > 1:
-                    line += f", as its stops are so alike that every {block} count as one"
+                    line += f", as its stops are so alike that every {block:.3g} count as one"
                 lines.append(line)
             elif (speed := row["calibrated_speed"]) < top:
                 lines.append(
@@ -93,7 +93,7 @@ class Findings:
                     **describe_leaf(bundle, leaf, self.compacted.speeds),
                     "stops": int(is_own.sum()),
                     "block_length": length,
-                    "effective_stops": int(is_own.sum()) // length,
+                    "effective_stops": int(is_own.sum() / length),
                     "threshold": threshold if math.isfinite(threshold) else None,
                 }
             )
@@ -105,8 +105,9 @@ class Findings:
         needed, speeds = samples_needed(self.risk, manifest.confidence), table.speeds[:, 0]
         for index, floor in enumerate(self.floors):
             leaves = [row for row in self.leaf_rows if row["floor"] == floor.name]
-            more = sum(max(needed * row["block_length"] - row["stops"], 0) for row in leaves)
-            if more:  # half of what is to spare would go to the fit
+            lacking = (math.ceil(needed * row["block_length"]) - row["stops"] for row in leaves)
+            more = sum(max(each, 0) for each in lacking)
+            if more:  # some would go to the fit
                 more += LEAST_FITTING - min(len(floor.fitting), LEAST_FITTING)
                 more = more if max(row["block_length"] for row in leaves) == 1 else int(1.25 * more)
             is_known = np.cumprod(table.doubt[index, :, 0] == Doubt.NONE)

@@ -11,7 +11,7 @@ from ocular_safety.bundle.contents import Bundle, ScoredStops
 from ocular_safety.calibration.scoring import Scored
 from ocular_safety.conformal.partition import LEAF, Partition
 from ocular_safety.training.partition import fit_partition
-from ocular_safety.training.splits import block_length
+from ocular_safety.training.splits import block_length, run_length
 
 _MOTION = 2  # the features before the encoding: axis and speed
 _RESERVE = 2.5  # a floor is split only into leaves that expect this many times the scores needed
@@ -42,7 +42,8 @@ def with_scores(
     stops = [stop for own in held_out for stop in own]
     scores = np.array([stop.score for stop in stops])
     leaves = leaves_of(stops, partition)
-    lengths = [block_length(scores[leaves == leaf]) for leaf in range(partition.leaf_count)]
+    length_of = block_length if draft.manifest.confidence else run_length
+    lengths = [length_of(scores[leaves == leaf]) for leaf in range(partition.leaf_count)]
     axes, speeds = [stop.axis for stop in stops], [stop.speed for stop in stops]
     return replace(
         draft,
