@@ -47,8 +47,8 @@ def test_a_bare_corridor_leaves_the_stop_to_the_imu_with_its_error():
 
 
 def test_wheels_count_only_if_they_cannot_have_slipped():
-    with pytest.raises(InputError, match="wheels that may have slipped"):
-        measured(LOG, reference=NONE, imu=NONE)
+    with pytest.raises(InputError, match=r"wheels that may have slipped.*no scan on /lidar"):
+        measured(LOG, reference=NONE, imu=NONE, notes=["it has no scan on /lidar"])
     (stop,), _ = measured(planted_log([1.0], 0.8, skids=False), reference=NONE, imu=NONE)
     assert stop.path[-1, 0] == pytest.approx(LATENCY + 1.0 / 1.6, abs=0.01)
     spinning = LOG.wheels * [1.0, 1.3, 1.0, 1.0]
@@ -80,6 +80,8 @@ def test_a_missing_topic_and_a_repeated_log_are_named(tmp_path):
     assert "it has no sensor_msgs/msg/Imu on /imu" in read(path).notes
     with pytest.raises(InputError, match="same recording"):
         read(path, f"ice={path}")
+    with pytest.raises(InputError, match=f"name the bags in it, such as {tmp_path / 'a'}"):
+        read(tmp_path)
 
 
 def test_a_spreadsheets_csv_reads_as_a_clean_one(tmp_path):

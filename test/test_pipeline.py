@@ -49,6 +49,17 @@ def test_calibrate_finds_planted_floors_and_coverage_finds_a_change(tmp_path, mo
     same, worse = saved(stops(60, 4.0, 1), tmp_path / "c.csv"), saved(stops(20, 3.0), ice)
     assert json_of("coverage", bundle, f"<i>={same}")["rows"][0]["coverage"] >= 0.95
     assert "overran" in error_of("coverage", bundle, f"<i>={worse}")
+    assert "no floor 'wet', only <i>, ice" in error_of("coverage", bundle, f"wet={same}")
+    assert "only new logs" in json_of("coverage", bundle, f"<i>={dry}")["notes"][-1]
+
+    def notes(added):
+        text = ROBOT.read_text(encoding="utf-8") + f"    bundle: robot.bundle\n    {added}\n"
+        (tmp_path / "robot.yaml").write_text(text, encoding="utf-8")
+        return " ".join(json_of("check", tmp_path / "robot.yaml")["notes"])
+
+    assert "no camera, so all ground counts as the bundle's worst floor" in notes("")
+    assert "made without a camera" in notes("camera: {topic: labels, info_topic: info}")
+    assert "too few stops for a risk of 0.001" in notes("risk: 0.001")
 
     def interrupt(*arguments):
         raise KeyboardInterrupt
@@ -58,6 +69,14 @@ def test_calibrate_finds_planted_floors_and_coverage_finds_a_change(tmp_path, mo
     assert "interrupted" in error_of(*command)
     assert bundle.read_bytes() == whole
     assert not read_bundle(bundle).has_camera
+
+
+def test_an_output_that_cannot_be_written_is_refused_before_any_log_is_read():
+    given = "absent.csv", "--params", ROBOT, "--output"
+    assert "ends in .bundle" in error_of("calibrate", *given, ".")
+    assert "is a file" in error_of("calibrate", *given, ROBOT / "a" / "robot.bundle")
+    assert "is a file" in error_of("randomize", *given, ROBOT)
+    assert "is a file" in error_of("drive", "--sim", "--out", ROBOT)
 
 
 def test_gentle_driving_never_shortens_the_envelope():

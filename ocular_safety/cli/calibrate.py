@@ -58,8 +58,8 @@ def calibrate(
     as_json: AsJson = False,
 ) -> None:
     """Fit a model to the stops in logs, calibrate it, and write a bundle and a report."""
-    has_own_report, report = bool(report), report or output.with_name(f"{output.stem}.html")
     check_suffix(output, ".bundle")
+    has_own_report, report = bool(report), report or output.with_suffix(".html")
     check_suffix(report, ".html")
     labels = _labels(label or [])
     from ocular_safety.bundle.files import write_bundle

@@ -41,6 +41,8 @@ def check(
     }
     print_table(result["rows"], columns)
     print(f"Full speed needs a sensor range of {result['sensor_range']:.2f} m from the base frame.")
+    for line in result["notes"]:
+        print(line)
 
 
 def _check_arm(file: Path, parameters: Any, as_json: bool) -> None:

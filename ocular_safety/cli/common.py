@@ -1,6 +1,7 @@
 """What the commands share: options, and the way results and progress are shown."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -30,6 +31,16 @@ def check_suffix(file: Path, *suffixes: str) -> None:
     """Before any work, so that a slip of the hand overwrites no bag or parameter file."""
     if file.suffix.lower() not in suffixes or file.is_dir():
         raise InputError(f"{file} needs to be a file name that ends in {' or '.join(suffixes)}")
+    check_folder(file.parent)
+
+
+def check_folder(folder: Path) -> None:
+    """It need not exist yet. Checked before any work, which would be lost otherwise."""
+    nearest = next(each for each in (folder, *folder.parents) if each.exists())
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is a file, where a folder is needed")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"the folder {nearest} cannot be written to")
 
 
 def say(text: str) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ocular_safety.cli.common import AsJson, Namespace
+from ocular_safety.cli.common import AsJson, Namespace, check_folder
 from ocular_safety.cli.drive_runs import Request, run_identification, run_survey
 from ocular_safety.cli.groups import app
 from ocular_safety.errors import InputError
@@ -59,9 +59,11 @@ def drive(
     }
     if not sim and (missing := [name for name, given in needed.items() if not given]):
         raise InputError(f"a real robot needs {', '.join(missing)}; --sim drives the simulator")
-    area, floor = area or _SIM_AREA, floor or "dry"
+    # In lower case, as `calibrate` reads FLOOR=PATH, so that Tiles and tiles are one floor.
+    area, floor = area or _SIM_AREA, floor.lower() or "dry"
     request = Request(params, area, floor, 60.0 * minutes, sim, seed, namespace, as_json)
     if identify:
         run_identification(request, footprint)
     else:
+        check_folder(out)
         run_survey(request, out, earlier or [])

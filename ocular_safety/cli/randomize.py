@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ocular_safety.cli.calibrate import Logs
-from ocular_safety.cli.common import Namespace, ParamsFile, show_progress
+from ocular_safety.cli.common import Namespace, ParamsFile, check_folder, show_progress
 from ocular_safety.cli.groups import app
 from ocular_safety.errors import InputError
 
@@ -22,7 +22,8 @@ def randomize(
     namespace: Namespace = "",
 ) -> None:
     """Fit a model to logs, and write simulated worlds drawn from its confidence ellipsoid."""
-    if output.is_file() or any(output.glob("*")):
+    check_folder(output)
+    if any(output.glob("*")):
         raise InputError(f"{output} needs to be a new or empty folder")
     import yaml
 

@@ -68,4 +68,22 @@ def stopping_distances(parameters: Parameters) -> dict[str, Any]:
                     + speed * age,
                 }
             )
-    return {"rows": rows, "sensor_range": max(float(row["sensor_range"]) for row in rows)}
+    needed = max(float(row["sensor_range"]) for row in rows)
+    notes = _bundle_notes(parameters) if parameters.bundle else []
+    return {"rows": rows, "sensor_range": needed, "notes": notes}
+
+
+def _bundle_notes(parameters: Parameters) -> list[str]:
+    """Where the filter will not use the floors' rows as a reader would expect."""
+    bundle, risk = bundle_for(parameters), parameters.risk
+    if np.isinf(bundle.thresholds(risk)).all():
+        return [f"The bundle has too few stops for a risk of {risk:g}, so the filter falls back."]
+    if parameters.camera.topic and bundle.has_camera:
+        return []
+    lack = (
+        "The bundle was made without a camera" if parameters.camera.topic else "There is no camera"
+    )
+    assumed = parameters.adaptation.floor or "the bundle's worst floor"
+    return [
+        f"{lack}, so all ground counts as {assumed} until the robot's response shows otherwise."
+    ]

@@ -19,6 +19,10 @@ class Bag(contextlib.AbstractContextManager["Bag"]):
         self._path = path.parent if path.name == "metadata.yaml" else path
         if not self._path.exists():
             raise InputError(f"bag {path}: no such file or folder")
+        if self._path.is_dir() and not (self._path / "metadata.yaml").is_file():
+            bags = [str(each.parent) for each in sorted(self._path.glob("*/metadata.yaml"))]
+            advice = f"name the bags in it, such as {bags[0]}" if bags else "name its .mcap or .db3"
+            raise InputError(f"the folder {path} has no metadata.yaml; {advice}")
         with self._naming_the_bag():
             # Bags from before Iron do not carry their message definitions.
             types = get_typestore(Stores.ROS2_HUMBLE)

@@ -96,7 +96,7 @@ def _measure(
         raise InputError(
             f"{log.name}: its only speed comes from wheels that may have slipped, as they stop "
             f"faster than robot.braking at {zero_at - log.commands[0, 0]:.1f} s; "
-            "record a reference odometry, a scan or an IMU too"
+            + "; ".join([*log.notes, "record a reference odometry, a scan or an IMU too"])
         )
     raise UnmeasuredError(causes[0])
 

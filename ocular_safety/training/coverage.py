@@ -53,8 +53,16 @@ def check_coverage(
         "holds": all(row["verdict"] != BROKEN for row in rows),
         "rows": rows,
         "skipped": dict(skipped),
-        "notes": notes_of(logs),
+        "notes": notes_of(logs) + _reused(fair, bundle),
     }
+
+
+def _reused(logs: Sequence[Log], bundle: Bundle) -> list[str]:
+    return [
+        f"{log.name}: the bundle was made from a log of that name, and only new logs test it"
+        for log in logs
+        if log.name in bundle.manifest.logs
+    ]
 
 
 def _floor_of(stop: MeasuredStop, bundle: Bundle) -> int:
@@ -65,7 +73,10 @@ def _floor_of(stop: MeasuredStop, bundle: Bundle) -> int:
     if name == UNNAMED_FLOOR and len(names) == 1:
         return 0
     if name not in names:
-        raise InputError(f"{stop.log.name}: name its floor as FLOOR=PATH, from {', '.join(floors)}")
+        known = ", ".join(floors)
+        if name == UNNAMED_FLOOR:
+            raise InputError(f"{stop.log.name}: name its floor as FLOOR=PATH, from {known}")
+        raise InputError(f"{stop.log.name}: the bundle has no floor {name!r}, only {known}")
     return names.index(name)
 
 

@@ -36,7 +36,11 @@ def sort_by_floor(
     for stop in stops:
         by_key[stop.log.floor_at(stop.time) if stop.label is None else stop.label].append(stop)
     if len({type(key) for key in by_key}) > 1:
-        raise InputError("some logs have the camera's images and some lack them; use one kind")
+        blind = next(stop.log.name for stop in stops if stop.label is None)
+        raise InputError(
+            f"some logs have the camera's images, and {blind} lacks them; "
+            "use one kind, or leave camera.topic out"
+        )
     given = {label: name for name, label in labels.items()}
     floors: dict[str, list[MeasuredStop]] = {}
     for key, own in sorted(by_key.items(), key=lambda item: -len(item[1])):
