@@ -11,7 +11,7 @@ from workers import in_this_process  # noqa: F401
 from ocular_safety.evaluation.campaign.campaign import Trial
 from ocular_safety.evaluation.campaign.runner import Outcome, Setup
 from ocular_safety.evaluation.campaign.suites import load_suites
-from ocular_safety.evaluation.campaign.summary import cvar, interval
+from ocular_safety.evaluation.campaign.summary import cvar, details, interval
 from ocular_safety.evaluation.planar.comparison import time_lost
 from ocular_safety.evaluation.planar.run import run_scenario
 from ocular_safety.evaluation.planar.scenario import Scenario
@@ -150,3 +150,13 @@ def test_the_statistics_have_their_closed_forms():
     assert interval(0, 3000) == pytest.approx((0.0, 1.0 - 0.025 ** (1 / 3000)))
     assert cvar(np.arange(100.0)) == pytest.approx(97.0)
     assert cvar([0.0] * 28 + [1.0, 4.0]) == pytest.approx((4.0 + 0.5 * 1.0) / 1.5)
+
+
+def test_a_collision_whose_speed_was_not_measured_is_not_shown_as_a_touch():
+    outcomes = (
+        Outcome(True, False, None),
+        Outcome(True, False, None, 1.5),
+        Outcome(False, True, 1.0),
+    )
+    results = [(Trial(str(row), "none", 0, True, ""), each) for row, each in enumerate(outcomes)]
+    assert [row["worst_impact"] for row in details(results)] == [None, 1.5, 0.0]

@@ -69,9 +69,10 @@ def print_table(rows: Sequence[Mapping[str, Any]], columns: Mapping[str, tuple[s
     from rich.text import Text
 
     headings = (
-        Column(text, justify="right" if form else "left") for text, form in columns.values()
+        Column(text, justify="right" if form else "left", overflow="fold")
+        for text, form in columns.values()
     )
-    table = Table(*headings, box=box.SIMPLE_HEAD)
+    table = Table(*headings, box=box.SIMPLE_HEAD, collapse_padding=True)
     for row in rows:
         table.add_row(
             *(

@@ -18,6 +18,7 @@ from ocular_safety.evaluation.planar.filters import FILTERS, FREE
 Runs = dict[str, dict[int, Outcome]]  # by filter and seed
 _PALETTE = "#1f6fd0 #c62828 #999999 #e8a33d #b35900 #7b1fa2 #2e7d32 #6d4c41 #00838f #222222"
 _COLOURS = dict(zip(FILTERS, _PALETTE.split(), strict=True))
+_OTHER_COLOUR = "#e377c2"  # Matplotlib's own first choice is the blue of our filter
 _RATIO_EDGES = 0.05, 0.25, 0.5, 0.999, 1.001, 20.0
 _RATIO_NAMES = "under 0.25", "0.25 to 0.5", "0.5 to 1", "as it looks", "more"
 
@@ -43,7 +44,8 @@ def _rates(panel: Axes, counts: dict[str, list[tuple[int, int]]], ticks: Sequenc
         rates = np.array([100.0 * count / total for count, total in pairs if total])
         edges = 100.0 * np.array([interval(*pair) for pair in pairs if pair[1]]).T
         at = at + 0.6 * ((index + 0.5) / len(counts) - 0.5)
-        panel.errorbar(at, rates, abs(edges - rates), fmt="o", color=_COLOURS.get(name), label=name)
+        colour = _COLOURS.get(name, _OTHER_COLOUR)
+        panel.errorbar(at, rates, abs(edges - rates), fmt="o", color=colour, label=name)
     # Suites' names come from the user, and a $ in one is not mathematics.
     panel.set_xticks(range(len(ticks)), ticks, parse_math=False)
     panel.grid(axis="y", color="#eeeeee")

@@ -64,10 +64,12 @@ def details(results: Results) -> list[dict[str, Any]]:
             for name, value in run.measures.items():
                 if isinstance(value, int | float):
                     numbers[name].append(value)
+        # Some runners measure no impact, and a zero would read as a harmless touch.
+        is_measured = any(impacts) or not row["collisions"]
         tails = {
             "collision_interval": interval(row["collisions"], row["runs"]),
-            "worst_impact": max(impacts),
-            "impact_cvar": cvar(impacts),
+            "worst_impact": max(impacts) if is_measured else None,
+            "impact_cvar": cvar(impacts) if is_measured else None,
             "collided_seeds": [seed for seed, run in runs.items() if run.collided],
             "means": {name: mean(values) for name, values in numbers.items()},
         }

@@ -23,8 +23,8 @@ class ArmRunner(Runner):
 
     def notes(self, setup: Setup) -> list[str]:
         note = (
-            "A joint that meets its limit counts as a collision. There is no goal: a run has "
-            "arrived if its retreat kept 95 % of its speed."
+            "For an arm, a joint that meets its limit counts as a collision. There is no goal: a "
+            "run has arrived if its retreat kept 95 % of its speed."
         )
         return [note]
 

@@ -17,8 +17,8 @@ class PegRunner(Runner):
 
     def notes(self, setup: Setup) -> list[str]:
         note = (
-            f"A force over contact.max_force counts as a collision. {FIXED} has no filter, and the "
-            "highest speed that keeps to that limit on the stiffest hole."
+            f"For the peg, a force over contact.max_force counts as a collision. {FIXED} has no "
+            "filter, and the highest speed that keeps to that limit on the stiffest hole."
         )
         return [note]
 
