@@ -69,36 +69,42 @@ class Traction:
             findings.append(f"load or wear leaves {motors:.2f} m/s² of braking")
         context = replace(context, encodings=encodings, grip=grip)
 
+        floor, shown, reach = self._good_news()
+        if floor and len(encodings) < MAX_STRETCHES:
+            context = self._with_shown(context, floor, min(shown, motors), reach)
+            findings.append(f"the ground here held {shown:.2f} m/s²")
         belief = self.beliefs[self.underfoot]
-        # It takes two manoeuvres to overrule the camera, and one to lift a suspicion.
-        overrules = not (self.is_blind or self.is_suspect(self.underfoot))
-        shown, reach = belief.shown(self.odometer, self._trust, 2 if overrules else 1)
-        if not (self.is_blind or overrules):
-            shown = min(shown, floors.assured[self.underfoot])
-        if self.underfoot and shown > belief.lasting and len(encodings) < MAX_STRETCHES:
-            floor = floors.nearest(shown)
-            if _NOTABLE * min(shown, floors.assured[floor]) > belief.lasting:
-                context = self._with_shown(context, floor, min(shown, motors), reach)
-                findings.append(f"the ground here held {shown:.2f} m/s²")
-        is_untried = (
-            not belief.latest
-            or self._confidence(belief) < 0.5
-            or not (
-                belief.latest[0].is_limit
-                or belief.latest[0].force >= _NOTABLE * floors.assured[floors.best]
-            )
-        )
         context.response = Response(
             self._friction(belief),
             self.motors.load(),
             self.motors.brake_share(),
-            is_untried,
+            not self._is_tried(belief),
             "; ".join(findings),
         )
         return context
 
     def is_suspect(self, stretch: int) -> bool:
         return self.beliefs[stretch].limit < _NOTABLE * self._floors.assured[stretch]
+
+    def _good_news(self) -> tuple[int, float, float]:
+        """A better floor that the ground underfoot has held like, or 0; its force and reach."""
+        floors, belief = self._floors, self.beliefs[self.underfoot]
+        # It takes two manoeuvres to overrule the camera, and one to lift a suspicion.
+        overrules = not (self.is_blind or self.is_suspect(self.underfoot))
+        shown, reach = belief.shown(self.odometer, self._trust, 2 if overrules else 1)
+        if not (self.is_blind or overrules):
+            shown = min(shown, floors.assured[self.underfoot])
+        if not self.underfoot or shown <= belief.lasting:
+            return 0, shown, reach
+        floor = floors.nearest(shown)
+        is_better = _NOTABLE * min(shown, floors.assured[floor]) > belief.lasting
+        return floor if is_better else 0, shown, reach
+
+    def _is_tried(self, belief: Belief) -> bool:
+        if not belief.latest or self._confidence(belief) < 0.5:
+            return False
+        effort, floors = belief.latest[0], self._floors
+        return effort.is_limit or effort.force >= _NOTABLE * floors.assured[floors.best]
 
     def _stretch_named(self, name: str) -> int:
         names = self._floors.names[1:]
