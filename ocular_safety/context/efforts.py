@@ -13,7 +13,7 @@ from ocular_safety.context.slip import Sample
 _WINDOW, _LONG_WINDOW = 0.095, 0.3  # s: enough to judge by, and enough to average over
 _LEAST_SAMPLES = 3
 _LEAST_FORCE = 0.3  # m/s²; less is cruising, or a robot that is stuck
-_SLIP, _SLIP_SHARE = 0.1, 0.05  # m/s, and of the speed: a tyre that grips creeps this much
+_SLIP, _SLIP_SHARE = 0.1, 0.03  # m/s, and of the speed: a tyre that grips creeps this much
 _CLEAR_SLIP = 0.4  # m/s
 _SKEW = 0.03  # s between the clocks of the wheels and the IMU
 _SCRUB = 0.7  # of the corners' speed in a turn, which skid steering loses by design
@@ -104,20 +104,28 @@ class EffortFinder:
         creep = _SLIP + _SLIP_SHARE * abs(sample.wheels) + _SKEW * abs(sample.force)
         return abs(sample.slip) > creep + self._scrub(sample)
 
+    def _slips_throughout(self, window: list[Sample]) -> bool:
+        """And one way: where a spin turns into a skid, the forces cancel."""
+        way = (window[-1].slip or 0j).conjugate()
+        return all(
+            self._is_slipping(each) and ((each.slip or 0j) * way).real > 0.0 for each in window
+        )
+
     def _floor_effort(self, window: list[Sample], change: complex) -> Effort | None:
         last, slip = window[-1], window[-1].slip
         if slip is None:
             return None
-        is_sliding = all(map(self._is_slipping, window))
+        is_sliding = self._slips_throughout(window)
         if is_sliding and (longer := self._last(_LONG_WINDOW)):
-            window = longer if all(map(self._is_slipping, longer)) else window
+            window = longer if self._slips_throughout(longer) else window
         forces = [sample.force for sample in window[1:]]
         mean, sizes = sum(forces) / len(forces), list(map(abs, forces))
         force = abs(mean) if is_sliding else min(median(sizes), abs(mean))
         doubt = 2.0 * math.dist(sizes, [fmean(sizes)] * len(sizes)) / len(sizes)  # standard errors
         if is_sliding:
             # The IMU's drift leaves a small slip that stands; a real one is large, or grows.
-            is_clear = abs(slip) > _CLEAR_SLIP or abs(change) > force + _LEAST_FORCE
+            is_sure = last.is_measured or abs(change) > force + _LEAST_FORCE
+            is_clear = abs(slip) > _CLEAR_SLIP or (is_sure and force > 2.0 * _LEAST_FORCE)
             is_aligned = (mean * slip.conjugate()).real > _ALIGNED * abs(mean * slip)
             speed = max(abs(last.wheels), abs(last.wheels - slip))
             if not (is_clear and is_aligned and speed > _CLEAR_SLIP):

@@ -20,7 +20,7 @@ from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.poses import compose, invert
 from ocular_safety.sensing.motion import MotionEstimator
 
-_MISPLACED = 0.2  # m by which the edge of a floor may be off
+_MISPLACED = 0.4  # m by which the edge of a floor may be off, with the wheels spinning
 _NEWS = 0.9  # a limit that falls below this share is told at once
 
 Limit = Annotated[float, Field(gt=0.0, allow_inf_nan=False)] | None

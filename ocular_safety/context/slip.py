@@ -14,6 +14,7 @@ _GRIPPING = 0.1  # m/s of slip below which the wheels correct the IMU
 _TRUST_WHEELS = 0.3  # s in which they do
 _LEARN_BIAS = 5.0  # s
 _LEAST_FORCE = 0.15  # m/s²; a slide that nothing closes is the IMU's drift
+_SAME_MOMENT, _TRUST_REFERENCE = 0.011, 0.3  # s, and the share of a gap that one reading closes
 _STALLED = 0.3  # s
 
 
@@ -25,10 +26,11 @@ class Sample:
     wheels_turn: float  # what the wheels make of it
     slip: complex | None = None  # the wheels' velocity less the body's; None if nothing tells
     force: complex = 0j  # m/s², since the sample before
+    is_measured: bool = False  # by the reference, so that the IMU's drift is out of it
 
 
 class SlipTracker:
-    """From the IMU if there is one, else from the reference odometry, else not at all."""
+    """From the IMU, kept true by the reference odometry; from either alone; or not at all."""
 
     def __init__(self) -> None:
         self._wheels: deque[Sample] = deque(maxlen=64)
@@ -64,18 +66,21 @@ class SlipTracker:
             self._closed_at = stamp
         elif stamp - self._closed_at > _STALLED:
             self._body, slip = sample.wheels, 0j
-        sample.slip = slip
+        sample.slip, sample.is_measured = slip, abs(stamp - self._reference[0]) <= _LONGEST_GAP
         return sample
 
     def on_reference(self, stamp: float, velocity: Triple, downhill: complex) -> Sample | None:
         body, (earlier, before) = complex(*velocity[:2]), self._reference
         self._reference = stamp, body
-        if abs(stamp - self._felt_at) <= _LONGEST_GAP or not self._wheels:
+        if not self._wheels:
             return None
         nearest = min(self._wheels, key=lambda sample: abs(sample.stamp - stamp))
         if not (0.0 < stamp - earlier <= _LONGEST_GAP and abs(nearest.stamp - stamp) < 0.06):
             return None
+        if abs(stamp - self._felt_at) <= _LONGEST_GAP:
+            if nearest.slip is not None and abs(nearest.stamp - stamp) <= _SAME_MOMENT:
+                self._body += _TRUST_REFERENCE * (body - (nearest.wheels - nearest.slip))
+            return None
         force = (body - before) / (stamp - earlier) + 1j * velocity[2] * body - downhill
-        return Sample(
-            stamp, nearest.wheels, velocity[2], nearest.wheels_turn, nearest.wheels - body, force
-        )
+        slip = nearest.wheels - body
+        return Sample(stamp, nearest.wheels, velocity[2], nearest.wheels_turn, slip, force, True)
