@@ -1,7 +1,6 @@
 """The one page that `calibrate` writes."""
 
 import base64
-import io
 
 import jinja2
 import numpy as np
@@ -9,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ocular_safety.conformal.threshold import split_threshold
+from ocular_safety.reports.pictures import picture_of
 from ocular_safety.training.findings import Findings, describe_skipped, stop_lengths
 
 _LEVELS = np.linspace(0.5, 0.99, 50)
@@ -58,14 +58,13 @@ def calibration_page(findings: Findings) -> str:
     for floor, row in enumerate(figure.subplots(count, 3, squeeze=False)):
         for draw, axes in zip((_distances, _coverage, _counts), row, strict=True):
             draw(axes, findings, floor)
-    picture, summary = io.BytesIO(), findings.summary()
-    figure.savefig(picture, format="png", dpi=110)
+    picture, summary = picture_of(figure, dpi=110), findings.summary()
     page: str = jinja2.Template(_PAGE, autoescape=True).render(
         summary,
         logs=findings.bundle.manifest.logs,
         remarks=[*summary["notes"], *describe_skipped(findings.skipped)],
         titles=_TITLES,
-        plots=base64.b64encode(picture.getvalue()).decode(),
+        plots=base64.b64encode(picture).decode(),
     )
     return page
 

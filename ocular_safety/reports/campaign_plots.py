@@ -1,7 +1,6 @@
 """The pictures of a campaign's report."""
 
 import base64
-import io
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +13,7 @@ from ocular_safety.evaluation.campaign.runner import OURS, Outcome
 from ocular_safety.evaluation.campaign.summary import interval
 from ocular_safety.evaluation.planar.comparison import PHASES, held_back
 from ocular_safety.evaluation.planar.filters import FILTERS, FREE
+from ocular_safety.reports.pictures import picture_of
 
 Runs = dict[str, dict[int, Outcome]]  # by filter and seed
 _PALETTE = "#1f6fd0 #c62828 #999999 #e8a33d #b35900 #7b1fa2 #2e7d32 #6d4c41 #00838f #222222"
@@ -32,9 +32,7 @@ def _panel(height: float, **labels: str) -> tuple[Figure, Axes]:
 
 
 def _address(figure: Figure) -> str:
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png")
-    return "data:image/png;base64," + base64.b64encode(picture.getvalue()).decode()
+    return "data:image/png;base64," + base64.b64encode(picture_of(figure)).decode()
 
 
 def _rates(panel: Axes, counts: dict[str, list[tuple[int, int]]], ticks: Sequence[str]) -> None:

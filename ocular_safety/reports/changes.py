@@ -1,6 +1,5 @@
 """A plot of coverage before, during and after each change."""
 
-import io
 import math
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from matplotlib.figure import Figure
 
 from ocular_safety.evaluation.changes.campaign import DEFAULT, FIXED, PROBING
 from ocular_safety.evaluation.changes.scenarios import CHANGES
-from ocular_safety.files import write_atomically
+from ocular_safety.reports.pictures import save_figure
 
 _STYLES = {DEFAULT: ("#1f6fd0", "o"), PROBING: ("#2e7d32", "^"), FIXED: ("#c62828", "x")}
 
@@ -34,6 +33,4 @@ def save_changes_plot(result: dict[str, Any], file: Path) -> None:
     first.set_ylabel("stops inside the envelope (%)")
     figure.supxlabel("abrupt stops, counted from the first after the change", fontsize="medium")
     figure.legend(*first.get_legend_handles_labels(), loc="outside upper center", ncols=5)
-    picture = io.BytesIO()
-    figure.savefig(picture, format=file.suffix[1:].lower())
-    write_atomically(file, picture.getvalue())
+    save_figure(figure, file)

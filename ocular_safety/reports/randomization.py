@@ -1,12 +1,12 @@
 """Draws the excess cost of each method against the number of experiments."""
 
-import io
 from collections.abc import Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
 from ocular_safety.files import write_atomically
+from ocular_safety.reports.pictures import picture_of
 from ocular_safety.studies.randomization.comparison import METHODS, Result
 
 _COLOURS = {"CE": "#d55e00", "DR": "#0072b2", "RC": "#009e73"}
@@ -27,6 +27,4 @@ def draw_costs(results: Sequence[Result], file: Path) -> None:
     costs.legend(loc="upper right", fontsize=9)
     shares.set(ylim=(0.0, 1.02), xlabel="experiments", ylabel="share of seeds")
     shares.set_title("Gains that stabilise the true system", fontsize=10)
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=100)
-    write_atomically(file, picture.getvalue())
+    write_atomically(file, picture_of(figure, dpi=100))

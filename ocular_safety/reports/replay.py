@@ -1,6 +1,5 @@
 """A plot of what the filter would have changed in a recording."""
 
-import io
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ocular_safety.evaluation.replay import Replay
-from ocular_safety.files import write_atomically
+from ocular_safety.reports.pictures import save_figure
 
 _AXES = "ahead (m/s)", "left (m/s)", "turning (rad/s)"
 _COLOURS = "#c62828", "#2e7d32", "#7b1fa2", "#e8820c", "#00838f", "#6d4c41"
@@ -54,6 +53,4 @@ def save_replay_plot(result: Replay, title: str, file: Path) -> None:
     # Names come from the user, and a $ in one is not mathematics.
     for text in (figure.suptitle(heading), *legend.get_texts()):
         text.set_parse_math(False)
-    picture = io.BytesIO()
-    figure.savefig(picture, format=file.suffix[1:] or "png")
-    write_atomically(file, picture.getvalue())
+    save_figure(figure, file)
