@@ -86,7 +86,7 @@ def test_the_husky_runs_in_a_namespace_with_its_own_topics(data, tmp_path):
         assert up.poll() is None
         parameters = load_parameters(file)
         # Fast DDS repeats a lost announcement only every 3 s, which a short survey can miss.
-        for seconds in (1.0, 4.0, 8.0):
+        for seconds in (4.0, 8.0):
             with ThreadPoolExecutor(1) as pool:
                 survey = pool.submit(take_survey, parameters, husky.namespace, seconds)
                 husky.wait_for(survey.done, 60.0)
