@@ -3,7 +3,9 @@ import math
 import numpy as np
 import pybullet
 import pytest
+import shapely
 from commands import json_of
+from scipy.spatial.distance import pdist
 
 from ocular_safety.evaluation.crowd.crossing import UNTRACKED, cross
 from ocular_safety.evaluation.crowd.monitor import CrowdMonitor
@@ -24,6 +26,21 @@ def test_a_crossing_keeps_the_recorded_speeds_and_spacing_and_meets_someone():
         assert np.hypot(*(now - (LENGTH / 2.0, 0.0)).T).min() < 1e-9
         assert math.dist(*now) == pytest.approx(1.5)
         assert np.hypot(*(later - now).T) == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("speed", [0.0, 0.1, 1.3])
+def test_nobody_appears_beside_the_route_and_every_recorded_step_is_kept(speed):
+    random, route = np.random.default_rng(0), shapely.LineString([(0.0, 0.0), (LENGTH, 0.0)])
+    starts = random.uniform(-3.0, 3.0, (20, 2))
+    walks = [Walk(60, straight(start, (speed, 0.0), 3).positions) for start in starts]
+    places = recorded_crossing([straight((0.0, 0.0), (0.1, 0.0), 2), *walks], 34).states[..., :2]
+    is_there = np.isfinite(places[..., 0])
+    entries = places[1:][is_there[1:] & ~is_there[:-1]]
+    assert len(entries) == 20
+    assert shapely.distance(route, shapely.points(entries)).min() >= 4.0
+    assert any(
+        pdist(step[-20:]) == pytest.approx(pdist(starts)) for step in places[is_there[:, -1]]
+    )
 
 
 def test_contacts_are_those_of_pybullets_own_shapes(sim_parameters):

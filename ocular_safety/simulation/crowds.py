@@ -19,7 +19,10 @@ PLAZA = World(goal=(LENGTH, 0.0), patches=[Patch(floor="dry", box=(-10.0, 20.0, 
 
 _STEPS = round(TIME_LIMIT / STEP) + 10
 _MEETING = 10  # steps into a crossing at which a robot at full speed meets someone, halfway
-_LEAD = 5  # steps of straight walking before and after each walk, so that few appear from nowhere
+_LEAD = 5  # steps of straight walking before and after each walk, at least
+_ENTRANCE = 4.0  # m from the route, within which nobody appears from nowhere
+_ENTERING = 1.0  # m/s, at least
+_LONGEST_LEAD = math.ceil((LENGTH + 2.0 * _ENTRANCE) / (_ENTERING * STEP)) + _LEAD
 _LEG_RADIUS, _HIP = 0.06, 0.09  # m
 _CYCLE = 1.5  # m walked in two paces
 _SWING = 0.2  # s: a leg swings ahead by this times the speed, up to a quarter of the cycle
@@ -66,6 +69,24 @@ def _gait(positions: Floats) -> Floats:
     return np.column_stack([positions, np.cos(yaws), np.sin(yaws), STEP * speeds.cumsum(), swings])
 
 
+def _lead_in(path: Floats) -> Floats:
+    """A recording may take someone up right where the robot is. This is how they got there."""
+    steps, back = np.c_[_LONGEST_LEAD:0:-1], path[0] - path[1]
+    lead: Floats = path[0] + steps * back
+    if _off_route(lead[-_LEAD]) >= _ENTRANCE:
+        return lead[-_LEAD:]
+    pace, yaw = max(math.hypot(*back), _ENTERING * STEP), math.atan2(back[1], back[0])
+    lead = path[0] + steps * pace * np.array([math.cos(yaw), math.sin(yaw)])
+    near = np.flatnonzero(_off_route(lead) < _ENTRANCE)
+    return lead[near.min(initial=len(lead) - _LEAD + 1) - 1 :]
+
+
+def _off_route(points: Floats) -> Floats:
+    x, y = points.T
+    distances: Floats = np.hypot(x - np.clip(x, 0.0, LENGTH), y)
+    return distances
+
+
 def recorded_crossing(walks: Sequence[Walk], seed: int) -> Crowd:
     """At a random time and heading, through the place where a random person is about to be."""
     random, walks = np.random.default_rng([seed, 7]), [w for w in walks if len(w.positions) > 1]
@@ -76,13 +97,10 @@ def recorded_crossing(walks: Sequence[Walk], seed: int) -> Crowd:
     x, y = met.positions[sample] - LENGTH / 2.0 * np.array([math.cos(yaw), math.sin(yaw)])
     start, seen = met.first + sample - _MEETING, []
     for walk in walks:
-        if start - _LEAD < walk.end and walk.first < start + _STEPS + _LEAD:
-            path, ahead = place(invert((x, y, yaw)), walk.positions), np.c_[1 : _LEAD + 1]
-            before, after = (
-                path[0] + ahead * (path[0] - path[1]),
-                path[-1] + ahead * (path[-1] - path[-2]),
-            )
-            seen.append(Walk(walk.first - start - _LEAD, np.vstack([before[::-1], path, after])))
+        if start - _LEAD < walk.end and walk.first < start + _STEPS + _LONGEST_LEAD:
+            path = place(invert((x, y, yaw)), walk.positions)
+            before, after = _lead_in(path), path[-1] + np.c_[1 : _LEAD + 1] * (path[-1] - path[-2])
+            seen.append(Walk(walk.first - start - len(before), np.vstack([before, path, after])))
     return Crowd.of(seen)
 
 
