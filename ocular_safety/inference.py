@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import onnxruntime
 
 from ocular_safety.arrays import Floats
-from ocular_safety.errors import InputError
+from ocular_safety.errors import InputError, one_line
 
 _FATAL_ONLY = 4
 
@@ -21,8 +21,7 @@ def open_session(model: bytes) -> onnxruntime.InferenceSession:
     try:
         return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no narrower base class.
-        cause = " ".join(str(error).split())
-        raise InputError(f"the ONNX model cannot be loaded: {cause}") from error
+        raise InputError(f"the ONNX model cannot be loaded: {one_line(error)}") from error
 
 
 def run_session(
@@ -35,4 +34,4 @@ def run_session(
     try:
         return list(session.run(outputs, inputs))
     except Exception as error:
-        raise InputError(f"{name} fails: {' '.join(str(error).split())}") from error
+        raise InputError(f"{name} fails: {one_line(error)}") from error

@@ -6,8 +6,9 @@ from conftest import SIM
 from scipy import stats
 from scipy.optimize import linprog
 
-from ocular_safety.conformal.risk_measures import MEASURES, cvar, gaussian, scenario, wasserstein
+from ocular_safety.conformal.risk_measures import cvar, gaussian, scenario, wasserstein
 from ocular_safety.parameters.files import load_parameters
+from ocular_safety.parameters.schema import RISK_MEASURES
 from ocular_safety.stack.calibration_node import CalibrationNode
 
 SCORES = np.random.default_rng(0).gamma(2.0, size=130)
@@ -59,7 +60,7 @@ def thresholds(measure):
     return heard[0].thresholds
 
 
-@pytest.mark.parametrize("measure", sorted(MEASURES.keys() - {"conformal"}))
+@pytest.mark.parametrize("measure", sorted({*RISK_MEASURES} - {"conformal"}))
 def test_the_parameter_only_ever_raises_the_node_s_thresholds(measure):
     conformal, chosen = thresholds("conformal"), thresholds(measure)
     assert (chosen >= conformal).all()

@@ -8,14 +8,14 @@ import numpy as np
 from ocular_safety.bundle.contents import Bundle
 from ocular_safety.calibration.leaf import Leaf
 from ocular_safety.calibration.scoring import Scored
-from ocular_safety.conformal.risk_measures import tightened
+from ocular_safety.conformal.risk_measures import risk_measure, tightened
 from ocular_safety.conformal.threshold import samples_needed
 from ocular_safety.records.knowledge import Calibration
 
 
 class Thresholds:
     def __init__(self, bundle: Bundle, risk: float, measure: str = "conformal") -> None:
-        self._bundle, self._risk, self._measure = bundle, risk, measure
+        self._bundle, self._risk, self._measure = bundle, risk, risk_measure(measure)
         stops, count = bundle.stops, bundle.partition.leaf_count
         self._scores = [stops.scores[stops.leaves == leaf] for leaf in range(count)]
         self._calibrated = functools.cache(self._at_risk)

@@ -58,6 +58,9 @@ def coverage(
             )
         except ValidationError:
             raise InputError(f"{bundle} does not name its topics: give --params") from None
+        # Only a parameter file may name code.
+        if any(source.converter for source in parameters.sources.values()):
+            raise InputError(f"{bundle} was made with a converter: give --params")
     if not opened.has_camera:
         camera = parameters.camera.model_copy(update={"topic": ""})
         parameters = parameters.model_copy(update={"camera": camera})

@@ -9,10 +9,13 @@ from scipy.special import bdtr
 
 from ocular_safety.arrays import Floats
 from ocular_safety.conformal.threshold import split_threshold
+from ocular_safety.plugins import load_plugin
 
 RiskMeasure = Callable[[Floats, float], float]
 
 _SCENARIO_DOUBT = 0.05
+
+conformal = split_threshold
 
 
 def gaussian(scores: Floats, risk: float) -> float:
@@ -38,14 +41,13 @@ def scenario(scores: Floats, risk: float) -> float:
     return float(np.sort(scores)[-spared]) if spared else math.inf
 
 
-MEASURES: dict[str, RiskMeasure] = {
-    "conformal": split_threshold,
-    "gaussian": gaussian,
-    "cvar": cvar,
-    "wasserstein": wasserstein,
-    "scenario": scenario,
-}
+def risk_measure(name: str) -> RiskMeasure:
+    """A function of this module, or any other as `module:name`."""
+    full_name = name if ":" in name else f"{__name__}:{name}"
+    measure: RiskMeasure = load_plugin("risk_measure", full_name, Callable)  # type: ignore[arg-type]
+    return measure
 
 
-def tightened(threshold: float, scores: Floats, risk: float, measure: str) -> float:
-    return max(threshold, MEASURES[measure](scores, risk)) if threshold < math.inf else threshold
+def tightened(threshold: float, scores: Floats, risk: float, measure: RiskMeasure) -> float:
+    """`max` keeps the threshold if the measure gives NaN."""
+    return max(threshold, measure(scores, risk)) if threshold < math.inf else threshold

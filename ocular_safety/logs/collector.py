@@ -18,7 +18,7 @@ from ocular_safety.records.sensors import Command, Imu, Odometry, Scan
 from ocular_safety.sensing.frames import Frames
 from ocular_safety.stack.component import Component, Handler, Port
 from ocular_safety.stack.context_node import ContextNode
-from ocular_safety.stack.ports import SOURCE_TYPES, Ports
+from ocular_safety.stack.ports import Ports
 
 # These bound the memory that a long log takes.
 _SCAN_INTERVAL, _MOST_BEAMS = 0.08, 500  # s
@@ -38,7 +38,11 @@ class LogCollector(Component):
         self._sights: list[Context] = []
         self._latest: Context | None = None
         self._is_driven = False
-        lidars = [port for port in ports.sources.values() if port.message == SOURCE_TYPES["scan"]]
+        lidars = [
+            ports.sources[name]
+            for name, source in parameters.sources.items()
+            if source.type == "scan"
+        ]
         inputs: list[tuple[Port, Handler]] = [
             (ports.tf_static, lambda now, transforms: self.frames.update(transforms)),
             (ports.command_out, self._on_command),

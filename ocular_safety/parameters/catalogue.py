@@ -10,8 +10,16 @@ from pydantic.fields import FieldInfo
 from ocular_safety.errors import InputError
 from ocular_safety.parameters.schema import Parameters, StackParameters
 from ocular_safety.parameters.sources import SourceParameters
-from ocular_safety.parameters.types import Group, Needs
+from ocular_safety.parameters.types import Corners, Group, Needs
 from ocular_safety.parameters.zones import ZoneParameters
+
+_IN_WORDS: dict[object, str] = {
+    float: "a number",
+    int: "a whole number",
+    bool: "true or false",
+    str: "text",
+    Corners: "a polygon",
+}
 
 
 @dataclass(frozen=True)
@@ -62,25 +70,21 @@ def catalogue(
 
 def needs(field: FieldInfo) -> str:
     """The values that a parameter takes, in words."""
-    kind = field.annotation
-    if kind in (float, int):
-        low = next(rule.ge for rule in field.metadata if hasattr(rule, "ge"))
-        high = next(rule.le for rule in field.metadata if hasattr(rule, "le"))
-        return f"a {'whole ' if kind is int else ''}number from {low:g} to {high:g}"
-    if kind is bool:
-        return "true or false"
-    if kind is str:
-        return "text"
+    kind, rules = field.annotation, field.metadata
+    if worded := [rule.text for rule in rules if isinstance(rule, Needs)]:
+        return worded[0]
     if typing.get_origin(kind) is typing.Literal:
         return " or ".join(typing.get_args(kind))
-    return next((rule.text for rule in field.metadata if isinstance(rule, Needs)), "a polygon")
+    low = [f" from {rule.ge:g}" for rule in rules if hasattr(rule, "ge")]
+    high = [f" to {rule.le:g}" for rule in rules if hasattr(rule, "le")]
+    return "".join([_IN_WORDS.get(kind, str(kind)), *low, *high])
 
 
 def flat_values(parameters: StackParameters) -> dict[str, Any]:
     """The values by dotted name, in types that ROS parameters can hold. `validate` undoes it."""
     tree = parameters.model_dump(mode="json")
     if corners := tree["robot"].get("footprint"):
-        tree["robot"]["footprint"] = "" if tree["robot_radius"] else str(corners)
+        tree["robot"]["footprint"] = "" if tree.get("robot_radius") else str(corners)
     for zone in tree.get("zones", {}).values():
         zone["points"] = str(zone["points"])
     for key, listed in lists_of(type(parameters)).items():

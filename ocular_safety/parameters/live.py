@@ -42,7 +42,7 @@ def needs_restart(name: str, parameters: StackParameters) -> bool:
         name in _AT_START
         or key.endswith("topic")
         or group in ("adaptation", "camera")
-        or (group in parameters.sources and key == "type")
+        or (group in parameters.sources and key in ("type", "converter"))
         or (name in _OF_THE_BUNDLE and bool(parameters.bundle))
     )
 

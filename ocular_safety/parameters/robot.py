@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field, model_validator
 
 from ocular_safety.parameters.types import Group, Number, OptionalTopic, PerAxis, Polygon
+from ocular_safety.plugins import PLUGIN_NAME
 
 GRAVITY = 9.80665  # m/s²
 
@@ -13,14 +14,14 @@ GRAVITY = 9.80665  # m/s²
 class RobotLimits(Group):
     """What the filter and the calibration need of any kind, with one entry an axis."""
 
-    kind: str
+    kind: str = Field(pattern=PLUGIN_NAME)  # the built-in kinds narrow it to their own names
     max_velocity: tuple[float, ...]
     braking: tuple[float, ...]
     latency: float
 
     def mismatch(self, robot: "RobotLimits") -> str:
         """Why a bundle that was made for this robot does not suit `robot`; empty if it does."""
-        if robot.kind != self.kind or robot.body() != self.body():
+        if robot.kind != self.kind or type(self).body(robot) != self.body():
             return f"it was made for another robot.kind or robot.{next(iter(self.body()))}"
         if any(new > old for new, old in zip(robot.max_velocity, self.max_velocity, strict=True)):
             return f"it covers a robot.max_velocity up to {list(self.max_velocity)}"
@@ -28,7 +29,7 @@ class RobotLimits(Group):
 
     def body(self) -> dict[str, object]:
         """The parameter that tells one robot of a kind from another, by name."""
-        raise NotImplementedError
+        return {"braking": len(self.braking)}
 
 
 class RobotParameters(RobotLimits):

@@ -1,7 +1,7 @@
 """The parameters of the stack. All its nodes read the same set."""
 
 import os
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import AfterValidator, Field, StrictBool, model_validator
 
@@ -9,10 +9,17 @@ from ocular_safety.parameters.adaptation import AdaptationParameters
 from ocular_safety.parameters.people import PeopleParameters
 from ocular_safety.parameters.robot import RobotLimits, RobotParameters
 from ocular_safety.parameters.sources import CameraParameters, SourceParameters
-from ocular_safety.parameters.types import Group, NodeName, Number, OptionalTopic, Topic
+from ocular_safety.parameters.types import Group, Needs, NodeName, Number, OptionalTopic, Topic
 from ocular_safety.parameters.zones import ZoneParameters
+from ocular_safety.plugins import PLUGIN_NAME
 
 FILTER_NODE = "safety_filter"
+RISK_MEASURES = "conformal", "gaussian", "cvar", "wasserstein", "scenario"
+RiskMeasureName = Annotated[
+    str,
+    Field(pattern=f"^({'|'.join(RISK_MEASURES)})$|{PLUGIN_NAME}"),
+    Needs(" or ".join([*RISK_MEASURES, "module:name"])),
+]
 
 
 class StackParameters(Group):
@@ -31,7 +38,7 @@ class StackParameters(Group):
     risk: Number = Field(
         0.01, ge=0.0001, le=0.5, description="The share of stops that may leave the envelope."
     )
-    risk_measure: Literal["conformal", "gaussian", "cvar", "wasserstein", "scenario"] = Field(
+    risk_measure: RiskMeasureName = Field(
         "conformal", description="Any but `conformal` may raise the thresholds, never lower them."
     )
     max_steering: Number = Field(

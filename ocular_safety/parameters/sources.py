@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, StrictBool, model_validator
 
-from ocular_safety.parameters.types import Group, Number, OptionalTopic, Topic
+from ocular_safety.parameters.types import Group, Number, OptionalPlugin, OptionalTopic, Topic
 
 
 class SourceParameters(Group):
@@ -12,6 +12,9 @@ class SourceParameters(Group):
         "scan", description="`LaserScan`, `PointCloud2` or `Range`."
     )
     topic: Topic = Field("scan", description="Its topic.")
+    converter: OptionalPlugin = Field(
+        "", description="A `Converter` from another type of message into the one that `type` says."
+    )
     source_timeout: Number = Field(
         0.0, ge=0.0, le=5.0, description="Its own timeout, s; 0 takes the common one."
     )

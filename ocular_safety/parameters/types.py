@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from ocular_safety.parameters.footprint import parse_footprint
+from ocular_safety.plugins import PLUGIN_NAME
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 
@@ -31,7 +32,7 @@ def _check_name(name: str) -> str:
 
 @dataclass(frozen=True)
 class Needs:
-    """Says in words what a list-valued parameter takes."""
+    """Says in words what a parameter takes, where its type does not."""
 
     text: str
 
@@ -42,6 +43,7 @@ Count = Annotated[int, BeforeValidator(_refuse_flag)]
 NodeName = Annotated[str, AfterValidator(_check_name)]
 Topic = Annotated[str, AfterValidator(_check_topic)]
 OptionalTopic = Annotated[str, AfterValidator(lambda name: name and _check_topic(name))]
+OptionalPlugin = Annotated[str, Field(pattern=f"^$|{PLUGIN_NAME}"), Needs("module:name, or empty")]
 AxisValue = Annotated[Number, Field(ge=0.0, le=50.0)]
 PerAxis = Annotated[
     tuple[AxisValue, ...], Field(min_length=3, max_length=3), Needs("three numbers from 0 to 50")

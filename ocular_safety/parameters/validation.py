@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from ocular_safety.errors import InputError
 from ocular_safety.parameters.catalogue import LISTS, catalogue, groups_of, lists_of, needs
 from ocular_safety.parameters.footprint import circle_corners
-from ocular_safety.parameters.kinds import KINDS, WHEELED
+from ocular_safety.parameters.kinds import KINDS, WHEELED, kind_named
 from ocular_safety.parameters.schema import Parameters, StackParameters
 
 _MOST_NAMED = 8
@@ -57,9 +57,7 @@ def refuse_unknown(values: Mapping[str, Any]) -> None:
 
 def _schema(values: Mapping[str, Any]) -> type[StackParameters]:
     kind = values.get("robot.kind")
-    if isinstance(kind, str) and kind not in KINDS:
-        raise InputError(f"robot.kind needs {' or '.join(KINDS)}, not {kind!r:.80}")
-    return KINDS.get(str(kind), WHEELED).schema
+    return (kind_named(kind) if isinstance(kind, str) else WHEELED).schema
 
 
 def _listed_names(values: Mapping[str, Any]) -> dict[str, list[str]]:

@@ -79,7 +79,7 @@ def calibrated_filter(
     bundle, safety = findings.bundle, SafetyFilter(parameters)
     cells, familiar = np.zeros((0, 0), np.uint8), np.ones(1, bool)
     context = Context(0.0, "", bundle.id, (0.0, 0.0, 0.0), 1.0, cells, bundle.prototypes, familiar)
-    calibration = Thresholds(bundle, parameters.risk).calibration(0.0)
+    calibration = Thresholds(bundle, parameters.risk, parameters.risk_measure).calibration(0.0)
     safety.knowledge.pin(Dynamics(context, bundle.id, findings.compacted), calibration, 0)
     return safety
 
