@@ -33,7 +33,8 @@ def tell_floor(safety: SafetyFilter, floor: int | None, now: float, cell_size: f
     )
     model = DynamicsModel(bundle.dynamics_model, safety.robot.axes, encodings.shape[1])
     compacted = compact(model, bundle.manifest, encodings)
-    safety.knowledge.on_calibration(now, Thresholds(bundle, parameters.risk).calibration(now))
+    thresholds = Thresholds(bundle, parameters.risk, parameters.risk_measure)
+    safety.knowledge.on_calibration(now, thresholds.calibration(now))
     safety.knowledge.on_dynamics(now, Dynamics(context, bundle.id, compacted))
 
 

@@ -51,7 +51,8 @@ class SafetyFilter(Generic[KindParameters, KindSenses]):
         self._answers.configure(parameters)
         self._now = self._commanded_at = self._checked_at = -math.inf
         self._hold = LEAST_HOLD
-        pkgutil.resolve_name(kind.warm_up)(self.senses)
+        if kind.warm_up:
+            pkgutil.resolve_name(kind.warm_up)(self.senses)
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str], namespace: str = "") -> "AnyFilter":
