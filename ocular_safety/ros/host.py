@@ -68,7 +68,8 @@ class Host:
         component.send = lambda port, record: self._senders[port](record)
         component.report = node.get_logger().warning
         for port, handler in component.inputs:
-            receive = functools.partial(self._receive, port.topic, reader(port.message), handler)
+            read = port.read or reader(port.message)
+            receive = functools.partial(self._receive, port.topic, read, handler)
             # Of two subscriptions to one topic, a publisher need suit only one.
             warns = sum(other.topic == port.topic for other, _ in component.inputs) == 1
             node.create_subscription(

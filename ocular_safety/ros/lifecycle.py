@@ -34,8 +34,9 @@ class FilterLifecycle(LifecycleNode):  # type: ignore[misc]
         serve_toggle(self)
         ports = [port for port, _ in managed.inputs] + managed.outputs
         Diagnostics(self, managed, [*ports, *publish_state(self, managed), MARKERS])
-        markers = pkgutil.resolve_name(kind_of(parameters).markers)(self, managed.filter)
-        managed.status_listeners.append(markers.on_status)
+        if drawing := kind_of(parameters).markers:
+            markers = pkgutil.resolve_name(drawing)(self, managed.filter)
+            managed.status_listeners.append(markers.on_status)
         self._bond = Bond(self)
         for service in self.services:
             if service.srv_type is ChangeState:

@@ -1,7 +1,7 @@
 """A node's wiring, apart from whatever carries its messages."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Handler = Callable[[float, Any], None]
@@ -14,6 +14,8 @@ class Port:
     topic: str
     message: str  # such as "sensor_msgs/msg/LaserScan"
     delivery: Literal["newest", "each", "latched"] = "each"
+    # From a message to its record, in place of the usual conversion.
+    read: Callable[[Any], Any] | None = field(default=None, compare=False)
 
 
 class Component:

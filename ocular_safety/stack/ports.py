@@ -1,10 +1,14 @@
 """Every topic of the stack."""
 
+import functools
 import pkgutil
 
 from ocular_safety.arrays import Floats
+from ocular_safety.conversions.converter import Converter
 from ocular_safety.parameters.kinds import kind_of
 from ocular_safety.parameters.schema import Parameters, StackParameters
+from ocular_safety.parameters.sources import SourceParameters
+from ocular_safety.plugins import load_plugin
 from ocular_safety.records.sensors import Command
 from ocular_safety.stack.component import Port
 
@@ -30,6 +34,13 @@ SOURCE_TYPES = {
 }
 
 
+def _source_port(name: str, source: SourceParameters) -> Port:
+    if not source.converter:
+        return Port(source.topic, SOURCE_TYPES[source.type], "newest")
+    own: Converter = load_plugin(f"{name}.converter", source.converter, Converter)
+    return Port(source.topic, own.message, "newest", functools.partial(own.convert, source.type))
+
+
 class StackPorts:
     """The topics that the parameters of any kind name. An unused one has an empty name."""
 
@@ -40,8 +51,7 @@ class StackPorts:
         self.tf = Port(parameters.tf_topic, "tf2_msgs/msg/TFMessage")
         self.tf_static = Port(parameters.tf_static_topic, "tf2_msgs/msg/TFMessage", "latched")
         self.sources = {
-            name: Port(source.topic, SOURCE_TYPES[source.type], "newest")
-            for name, source in parameters.sources.items()
+            name: _source_port(name, source) for name, source in parameters.sources.items()
         }
         self.hold = Port(parameters.hold_topic, "std_msgs/msg/Bool")
         self.docking = Port(parameters.docking_topic, "std_msgs/msg/Bool")
