@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from ocular_safety.arrays import Floats
-from ocular_safety.conformal.online import OnlineScale
+from ocular_safety.conformal.online import next_scale
 from ocular_safety.conformal.shift import ShiftDetector
 
 RECALIBRATION = 8  # stops
@@ -53,9 +53,7 @@ class Leaf:
         self.count += 1
         is_missed = score > self.threshold
         if is_missed or speed >= _AS_HARD * state.missed_speed:
-            online = OnlineScale(self._risk, scale=state.scale)
-            online.update((score - state.offset) / self._calibrated)
-            state.scale = online.scale
+            state.scale = next_scale(state.scale, is_missed, self._risk)
             if is_missed:
                 state.missed_speed = min(max(speed, _AS_HARD * state.missed_speed), _LARGEST)
             if state.since_shift:

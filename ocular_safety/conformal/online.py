@@ -13,15 +13,29 @@ from dataclasses import dataclass
 from ocular_safety.conformal.checks import check_probability
 from ocular_safety.errors import InputError
 
+_RATE, _MOST = 0.2, 100.0
+
+
+def next_scale(
+    scale: float,
+    is_missed: bool,
+    risk: float,
+    rate: float = _RATE,
+    least: float = 1.0,
+    most: float = _MOST,
+) -> float:
+    """With `least` at 1, calm driving never takes a threshold below its calibration."""
+    return min(max(scale * math.exp(rate * (is_missed - risk)), least), most)
+
 
 @dataclass
 class OnlineScale:
-    """A factor on one leaf's threshold. `scale` is all its state: pass it back in to restore it."""
+    """A factor on one threshold. `scale` is all its state: pass it back in to restore it."""
 
     risk: float
-    rate: float = 0.2
-    least: float = 1.0  # at 1, calm driving never takes the threshold below its calibration
-    most: float = 100.0
+    rate: float = _RATE
+    least: float = 1.0
+    most: float = _MOST
     scale: float = 1.0
 
     def __post_init__(self) -> None:
@@ -30,7 +44,7 @@ class OnlineScale:
             raise InputError("an online scale needs a rate above 0, and 0 < least <= most")
         if not 0.0 < self.scale < math.inf:
             raise InputError("an online scale needs to be finite and above 0")
-        self._move(0.0)
+        self.scale = min(max(self.scale, self.least), self.most)
 
     def update(self, ratio: float, scale_used: float | None = None) -> bool:
         """Takes a score over the calibrated threshold, and says whether it was missed.
@@ -38,8 +52,5 @@ class OnlineScale:
         An outcome that comes late is judged by `scale_used`, the scale of its prediction.
         """
         is_missed = not ratio <= (self.scale if scale_used is None else scale_used)
-        self._move(self.rate * (is_missed - self.risk))
+        self.scale = next_scale(self.scale, is_missed, self.risk, self.rate, self.least, self.most)
         return is_missed
-
-    def _move(self, logarithm: float) -> None:
-        self.scale = min(max(self.scale * math.exp(logarithm), self.least), self.most)

@@ -16,7 +16,6 @@ from ocular_safety.context.traction import Traction
 from ocular_safety.parameters.footprint import outer_radius
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.knowledge import UNSEEN, Context
-from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.poses import compose, invert
 from ocular_safety.sensing.motion import MotionEstimator
 
@@ -46,7 +45,8 @@ class ResponseTracker:
         self._numbers: FloorNumbers | None = None
         if len(bundle.prior.std):
             self._numbers = FloorNumbers(bundle, self._floors, self.efforts.command_at)
-        self._seen: tuple[Context, Triple] | None = None
+        self.seen: Context | None = None  # the latest, before its correction
+        self._seen_from = motion.latest.position
         motors = self.traction.motors
         self._beliefs = [*self.traction.beliefs, motors.drive, motors.brakes]
         self._told = [belief.lasting for belief in self._beliefs]
@@ -67,7 +67,7 @@ class ResponseTracker:
         return self._add(self._slip.on_reference(*self._motion.reference, downhill))
 
     def correct(self, seen: Context, now: float) -> Context:
-        self._seen = seen, self._motion.position_at(seen.stamp)
+        self.seen, self._seen_from = seen, self._motion.position_at(seen.stamp)
         self._told = [belief.lasting for belief in self._beliefs]
         if not self.traction.is_blind:
             _, cells = cells_around(seen, invert(seen.grid_pose)[:2], seen.cell_size)
@@ -86,7 +86,7 @@ class ResponseTracker:
             round(belief.limit, 3) if belief.limit == belief.lasting else None
             for belief in self._beliefs
         )
-        return {"stretches": stretches, "drive": drive, "brakes": brakes}
+        return _Limits.model_construct(stretches=stretches, drive=drive, brakes=brakes).model_dump()
 
     def recall(self, learned: Any) -> None:
         stored = _Limits.model_validate(learned)
@@ -112,9 +112,9 @@ class ResponseTracker:
     def _nearby(self) -> set[int]:
         if self.traction.is_blind or self._motion.is_guessing:
             return {self.traction.underfoot}
-        if self._seen is None or not self._seen[0].cells.size:
+        seen, position = self.seen, self._seen_from
+        if seen is None or not seen.cells.size:
             return {0}
-        seen, position = self._seen
         robot = compose(invert(compose(position, seen.grid_pose)), self._motion.latest.position)
         distances, cells = cells_around(seen, robot[:2], self._radius + _MISPLACED)
         # Ground beside the camera's view is no reason to doubt which floor it was.

@@ -16,8 +16,8 @@ from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.knowledge import Context
 from ocular_safety.records.sensors import Command, Imu, Odometry, Scan
 from ocular_safety.sensing.frames import Frames
+from ocular_safety.stack.camera_node import CameraNode
 from ocular_safety.stack.component import Component, Handler, Port
-from ocular_safety.stack.context_node import ContextNode
 from ocular_safety.stack.ports import Ports
 
 # These bound the memory that a long log takes.
@@ -53,7 +53,7 @@ class LogCollector(Component):
         ]
         if self._labels:
             tracker = ContextTracker(parameters, self._labels, self._footprints, "")
-            camera = ContextNode(parameters, tracker)
+            camera = CameraNode(parameters, tracker)
             camera.send = self._on_sight
             inputs += camera.inputs
         super().__init__(inputs, [])

@@ -1,140 +1,59 @@
-"""The context node."""
+"""The context node: what the camera shows, corrected by how the robot responds."""
 
-import dataclasses
-import math
-from collections import deque
-from pathlib import Path
 from typing import Any
 
 from ocular_safety.bundle.files import bundle_for
 from ocular_safety.context.encoding import StretchEncoder
 from ocular_safety.context.response import ResponseTracker
-from ocular_safety.context.segmentation import Segmenter, confident_labels
 from ocular_safety.context.tracker import ContextTracker
-from ocular_safety.errors import InputError
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.knowledge import Context
-from ocular_safety.records.sensors import CameraInfo, Command, Image, Odometry
+from ocular_safety.records.sensors import Command, Odometry
+from ocular_safety.stack.camera_node import CameraNode
 from ocular_safety.stack.component import Port
 from ocular_safety.stack.memory import Learner
-from ocular_safety.stack.motion_inputs import motion_inputs
-from ocular_safety.stack.ports import CONTEXT, Ports
-
-_SAME_MOMENT = 0.02  # s between an image and its depth
-_DEPTH_IMAGES = 30  # kept, since labelling an image takes a while
-_LEAST_INTERVAL = 0.08  # s between the images that are used
+from ocular_safety.stack.ports import Ports
 
 
-class ContextNode(Learner):
-    period = 0.1
-
-    def __init__(self, parameters: Parameters, tracker: ContextTracker | None = None) -> None:
-        """`tracker` stands in for the bundle's while a bundle is being made."""
-        self._response: ResponseTracker | None = None
-        self._seen: Context | None = None
-        if tracker is None:
-            bundle = bundle_for(parameters)
-            labels = list(bundle.manifest.floors.values())
-            tracker = ContextTracker(parameters, labels, StretchEncoder(bundle).encode, bundle.id)
-            self._response = ResponseTracker(parameters, bundle, tracker.motion)
-            self.bundle_id = bundle.id
-        self._tracker, self._camera = tracker, parameters.camera
-        model = self._camera.segmentation_model
-        self._segmenter = Segmenter(Path(model)) if model else None
-        self._timeout, self._observed_at = parameters.context_timeout, -math.inf
-        self._waiting: deque[Image] = deque(maxlen=_DEPTH_IMAGES)
-        self._depths: deque[Image] = deque(maxlen=_DEPTH_IMAGES)
-        ports = Ports(parameters)
-        self._learns = self._response if parameters.adaptation.enabled else None
-        super().__init__(
-            [
-                (ports.odometry, self._on_odometry),
-                *motion_inputs(ports, tracker.frames, tracker.motion, self._after_reference),
-                (ports.command_out, self._on_command),
-                (Port(parameters.adaptation.floor_topic, "std_msgs/msg/String"), self._on_floor),
-                (ports.camera_info, self._on_info),
-                (ports.depth, self._on_depth),
-                (ports.image, self._on_image),
-            ],
-            [CONTEXT],
-        )
-
-    def tick(self, now: float) -> None:
-        if abs(now - self._observed_at) > self._timeout:
-            self._tell(now, self._tracker.blind(now))
-            if len(self._waiting) == _DEPTH_IMAGES:
-                self.note("no image on camera.depth_topic has the stamp of one on camera.topic")
+class ContextNode(CameraNode, Learner):
+    def __init__(self, parameters: Parameters) -> None:
+        bundle = bundle_for(parameters)
+        labels = list(bundle.manifest.floors.values())
+        tracker = ContextTracker(parameters, labels, StretchEncoder(bundle).encode, bundle.id)
+        super().__init__(parameters, tracker)
+        self._response = ResponseTracker(parameters, bundle, tracker.motion)
+        self.bundle_id, self._is_adaptive = bundle.id, parameters.adaptation.enabled
+        self.inputs.append((Ports(parameters).command_out, self._on_command))
+        if topic := parameters.adaptation.floor_topic:
+            self.inputs.append((Port(topic, "std_msgs/msg/String"), self._on_floor))
 
     def learned(self) -> Any:
-        return self._learns.learned() if self._learns else None
+        return self._response.learned()
 
     def recall(self, learned: Any) -> None:
-        if self._learns:
-            self._learns.recall(learned)
+        self._response.recall(learned)
 
-    def _tell(self, now: float, seen: Context | None) -> None:
-        self._seen = seen
-        if seen:
-            self.send(CONTEXT, self._response.correct(seen, now) if self._response else seen)
+    def _tell(self, now: float, seen: Context) -> None:
+        super()._tell(now, self._response.correct(seen, now))
+
+    def _tell_bad_news(self, now: float) -> None:
+        """It does not wait for the next image."""
+        if seen := self._response.seen:
+            self._tell(now, seen)
 
     def _on_odometry(self, now: float, odometry: Odometry) -> None:
         before = self._tracker.motion.latest
-        self._tracker.on_odometry(now, odometry)
+        super()._on_odometry(now, odometry)
         is_new = self._tracker.motion.latest is not before
-        # Bad news does not wait for the next image.
-        if is_new and self._learns and self._learns.on_wheels(odometry.velocity[2]):
-            self._tell(now, self._seen)
+        if is_new and self._is_adaptive and self._response.on_wheels(odometry.velocity[2]):
+            self._tell_bad_news(now)
 
     def _after_reference(self, now: float) -> None:
-        if self._learns and self._learns.on_reference():
-            self._tell(now, self._seen)
+        if self._is_adaptive and self._response.on_reference():
+            self._tell_bad_news(now)
 
     def _on_command(self, now: float, command: Command) -> None:
-        if self._learns:
-            self._learns.efforts.on_command(now, command.velocity)
+        self._response.efforts.on_command(now, command.velocity)
 
     def _on_floor(self, now: float, name: str) -> None:
-        if self._response:
-            self._response.traction.tell(name.strip())
-
-    def _on_info(self, now: float, info: CameraInfo) -> None:
-        self._tracker.camera.info = info
-
-    def _on_image(self, now: float, image: Image) -> None:
-        if not self._camera.depth_topic:
-            self._observe(now, image, None)
-        elif depth := _same_moment(image, self._depths):
-            self._waiting.clear()
-            self._observe(now, image, depth)
-        else:
-            self._waiting.append(image)
-
-    def _on_depth(self, now: float, depth: Image) -> None:
-        self._depths.append(depth)
-        if image := _same_moment(depth, self._waiting):
-            # Later images stay, since their depth may be on its way.
-            while self._waiting.popleft() is not image:
-                pass
-            self._observe(now, image, depth)
-
-    def _observe(self, now: float, image: Image, depth: Image | None) -> None:
-        if abs(image.stamp - self._observed_at) < _LEAST_INTERVAL:
-            return
-        try:
-            if abs(now - image.stamp) > self._timeout:
-                raise InputError("the images' stamps are off by more than context_timeout")
-            if self._segmenter:
-                logits, camera = self._segmenter.logits(image.pixels), self._camera
-                labels = confident_labels(logits, camera.temperature, camera.min_confidence)
-                image = dataclasses.replace(image, pixels=labels)
-            self._tell(now, self._tracker.observe(image, depth))
-        except InputError as error:
-            self.note(str(error))
-        else:
-            self._observed_at = image.stamp
-            self.note("")
-
-
-def _same_moment(image: Image, others: deque[Image]) -> Image | None:
-    nearest = min(others, key=lambda other: abs(other.stamp - image.stamp), default=None)
-    return nearest if nearest and abs(nearest.stamp - image.stamp) <= _SAME_MOMENT else None
+        self._response.traction.tell(name.strip())
