@@ -49,6 +49,7 @@ def test_calibrate_finds_planted_floors_and_coverage_finds_a_change(tmp_path, mo
     same, worse = saved(stops(60, 4.0, 1), tmp_path / "c.csv"), saved(stops(20, 3.0), ice)
     assert json_of("coverage", bundle, f"<i>={same}")["rows"][0]["coverage"] >= 0.95
     assert "overran" in error_of("coverage", bundle, f"<i>={worse}")
+    assert "calibrated for none of these stops" in error_of("coverage", bundle, f"ice={worse}")
     assert "no floor 'wet', only <i>, ice" in error_of("coverage", bundle, f"wet={same}")
     assert "only new logs" in json_of("coverage", bundle, f"<i>={dry}")["notes"][-1]
 

@@ -73,7 +73,7 @@ def coverage(
 
 
 def show_coverage(result: dict[str, Any], as_json: bool) -> None:
-    from ocular_safety.training.coverage import BROKEN
+    from ocular_safety.training.coverage import BROKEN, holds
 
     if as_json:
         print_json(result)
@@ -81,3 +81,5 @@ def show_coverage(result: dict[str, Any], as_json: bool) -> None:
         print_table(result["rows"], COLUMNS)
     if broken := dict.fromkeys(row["floor"] for row in result["rows"] if row["verdict"] == BROKEN):
         raise InputError(f"too many stops overran on {', '.join(broken)}: calibrate again")
+    if not holds(result["rows"]):
+        raise InputError("the bundle is calibrated for none of these stops, so they show nothing")

@@ -22,7 +22,7 @@ from ocular_safety.training.leaves import leaves_of
 from ocular_safety.training.splits import block_length
 from ocular_safety.training.stop_scores import score_stops, stops_in
 
-BROKEN = "broken"
+BROKEN, UNCALIBRATED = "broken", "not calibrated"
 _TAIL = 0.025  # on each side of an interval
 
 
@@ -50,11 +50,17 @@ def check_coverage(
     ]
     return {
         "risk": parameters.risk,
-        "holds": all(row["verdict"] != BROKEN for row in rows),
+        "holds": holds(rows),
         "rows": rows,
         "skipped": dict(skipped),
         "notes": notes_of(logs) + _reused(fair, bundle),
     }
+
+
+def holds(rows: Sequence[dict[str, Any]]) -> bool:
+    """Stops that met no threshold show nothing, so some row must have had one."""
+    verdicts = {row["verdict"] for row in rows}
+    return BROKEN not in verdicts and verdicts != {UNCALIBRATED}
 
 
 def _reused(logs: Sequence[Log], bundle: Bundle) -> list[str]:
@@ -84,7 +90,7 @@ def judge(scores: Any, threshold: float, risk: float) -> dict[str, Any]:
     """By a Clopper-Pearson interval on the effective number of stops."""
     row: dict[str, Any] = {"stops": len(scores), "effective_stops": len(scores)}
     if math.isinf(threshold):
-        return row | dict.fromkeys(("coverage", "least", "most")) | {"verdict": "not calibrated"}
+        return row | dict.fromkeys(("coverage", "least", "most")) | {"verdict": UNCALIBRATED}
     count, share = max(len(scores) // block_length(scores), 1), float(np.mean(scores <= threshold))
     inside, outside = count * share, count * (1.0 - share)
     least = float(beta.ppf(_TAIL, inside, outside + 1.0)) if inside else 0.0
