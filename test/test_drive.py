@@ -2,6 +2,7 @@
 
 import math
 import os
+import shutil
 import signal
 
 import numpy as np
@@ -12,7 +13,7 @@ from drive_rig import HALL, Rig
 from plant import FOOTPRINT, Plant, body_at, box, wall
 
 from ocular_safety.logs.bags import Bag
-from ocular_safety.logs.drive_log import floor_of
+from ocular_safety.logs.drive_log import DriveLog, floor_of
 from ocular_safety.parameters.files import load_parameters
 from ocular_safety.planning.drive.driver import Driver
 from ocular_safety.planning.drive.identify import PROVISIONAL, Identification
@@ -206,6 +207,24 @@ def test_logs_are_kept_apart_name_their_floor_and_count_next_time(tmp_path):
     assert np.median(scan.ranges[265:276]) == pytest.approx(3.5, abs=0.03)  # the wall to the left
     earlier = "--earlier", first["log"], "--earlier", resource("sim/demo.bundle")
     assert json_of(*arguments, "--floor", "ice", *earlier)["earlier_stops"] >= 99
+
+
+@pytest.mark.parametrize("tail", [b"", bytes(5000)], ids=["killed", "lost power"])
+def test_a_log_that_was_never_closed_keeps_its_floor_and_all_but_its_end(tmp_path, tail):
+    port, scan = Ports(load_parameters(ROBOT)).sources["scan"], Plant([]).scan(0.0)
+    with DriveLog(tmp_path, "tiles") as log:
+        write = dict(log.listener(load_parameters(ROBOT)).inputs)[port]
+        for scan.stamp in range(1, 2001):
+            write(scan.stamp, scan)
+        left = shutil.copytree(log.path, tmp_path / "left")  # what the disk holds at a kill
+    file = left / "tiles_1.mcap"
+    file.write_bytes(file.read_bytes() + tail if tail else file.read_bytes()[:-100])
+    for path in (left, file):
+        with Bag(path) as bag:
+            stamps = [scan.stamp for _, _, scan in bag.records(["/scan"])]
+        assert 1000 < len(stamps) < 2000
+        assert (stamps, floor_of(path)) == (list(range(1, len(stamps) + 1)), "tiles")
+    assert {file.name for file in log.path.iterdir()} == {"metadata.yaml", "tiles_1.mcap"}
 
 
 def test_an_interrupt_stops_the_robot_and_leaves_a_readable_log(tmp_path, monkeypatch):

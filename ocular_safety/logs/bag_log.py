@@ -15,7 +15,7 @@ from ocular_safety.logs.log import Log
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.progress import Progress
 from ocular_safety.records.knowledge import MAX_STRETCHES
-from ocular_safety.stack.component import Handler
+from ocular_safety.stack.component import Handler, Port
 from ocular_safety.stack.ports import CLOCK, COMMAND_TYPES, Ports
 
 NOT_EXCHANGEABLE = "not_exchangeable"  # a file in the bag's folder
@@ -44,9 +44,11 @@ def read_bag_log(
 
         collector, notes = LogCollector(parameters, labels if has_camera else ()), []
         handlers: dict[str, list[Handler]] = defaultdict(list)
+        topics: dict[str, Port] = {}
         for port, handler in collector.inputs:
             topic = bag_topic(port, namespace)
             if bag.types.get(topic) == port.message or topic == commands:
+                topics[topic] = port
                 handlers[topic].append(handler)
             elif port not in (ports.tf, ports.tf_static):
                 notes.append(f"it has no {port.message} on {topic}")
@@ -63,7 +65,9 @@ def read_bag_log(
         has_clock = bag.types.get(CLOCK.topic) == CLOCK.message and (
             has_camera or bag.types[commands] == COMMAND_TYPES[False]
         )
-        topics, now = [*handlers, *[CLOCK.topic] * has_clock], 0.0
+        if has_clock:
+            topics[CLOCK.topic] = CLOCK
+        now = 0.0
         for at, topic, record in progress(
             bag.records(topics), f"Reading {path}", bag.count(topics)
         ):

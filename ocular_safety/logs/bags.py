@@ -1,7 +1,7 @@
 """Reads ROS 2 bags, stored as sqlite3 or MCAP, and ROS 1 bags into records."""
 
 import contextlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,9 @@ from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_typestore
 
 from ocular_safety.conversions.registry import reader
-from ocular_safety.errors import InputError
+from ocular_safety.errors import InputError, one_line
+from ocular_safety.logs.unfinished import finished_copy, is_unfinished
+from ocular_safety.stack.component import Port
 
 
 class Bag(contextlib.AbstractContextManager["Bag"]):
@@ -19,15 +21,21 @@ class Bag(contextlib.AbstractContextManager["Bag"]):
         self._path = path.parent if path.name == "metadata.yaml" else path
         if not self._path.exists():
             raise InputError(f"bag {path}: no such file or folder")
-        if self._path.is_dir() and not (self._path / "metadata.yaml").is_file():
+        folder = self._path if self._path.is_dir() else self._path.parent
+        if self._path.is_dir() and not (
+            (folder / "metadata.yaml").is_file() or is_unfinished(folder)
+        ):
             bags = [str(each.parent) for each in sorted(self._path.glob("*/metadata.yaml"))]
             advice = f"name the bags in it, such as {bags[0]}" if bags else "name its .mcap or .db3"
             raise InputError(f"the folder {path} has no metadata.yaml; {advice}")
-        with self._naming_the_bag():
+        with self._naming_the_bag(), contextlib.ExitStack() as stack:
+            source = (
+                stack.enter_context(finished_copy(folder)) if is_unfinished(folder) else self._path
+            )
             # Bags from before Iron do not carry their message definitions.
             types = get_typestore(Stores.ROS2_HUMBLE)
-            self._reader = AnyReader([self._path], default_typestore=types)
-            self._reader.open()
+            self._reader = stack.enter_context(AnyReader([source], default_typestore=types))
+            self._opened = stack.pop_all()
         self.types = {
             connection.topic: connection.msgtype
             for connection in self._reader.connections
@@ -35,7 +43,7 @@ class Bag(contextlib.AbstractContextManager["Bag"]):
         }
 
     def __exit__(self, *exception: object) -> None:
-        self._reader.close()
+        self._opened.close()
 
     def require(self, topic: str, kinds: Collection[str]) -> None:
         if self.types.get(topic) not in kinds:
@@ -48,8 +56,15 @@ class Bag(contextlib.AbstractContextManager["Bag"]):
     def count(self, topics: Collection[str]) -> int:
         return sum(connection.msgcount for connection in self._connections(topics))
 
-    def records(self, topics: Collection[str]) -> Iterator[tuple[float, str, Any]]:
-        """The time of recording in seconds, the topic and the record, in order."""
+    def records(
+        self, topics: Collection[str] | Mapping[str, Port]
+    ) -> Iterator[tuple[float, str, Any]]:
+        """The time of recording in seconds, the topic and the record, in order.
+
+        Given each topic's port, it reads by the port's converter, where there is one.
+        """
+        ports = topics if isinstance(topics, Mapping) else {}
+        own = {topic: port.read for topic, port in ports.items()}
         connections = self._connections(topics)
         if not connections:  # rosbags would take this for "all of them"
             return
@@ -58,7 +73,8 @@ class Bag(contextlib.AbstractContextManager["Bag"]):
                 message: Any = self._reader.deserialize(data, connection.msgtype)
                 if hasattr(message, "K"):  # as ROS 1 spells it in CameraInfo
                     message.k = message.K
-                yield nanoseconds * 1e-9, connection.topic, reader(connection.msgtype)(message)
+                read = own.get(connection.topic) or reader(connection.msgtype)
+                yield nanoseconds * 1e-9, connection.topic, read(message)
 
     def _connections(self, topics: Collection[str]) -> list[Any]:
         return [connection for connection in self._reader.connections if connection.topic in topics]
@@ -68,5 +84,4 @@ class Bag(contextlib.AbstractContextManager["Bag"]):
         try:
             yield
         except Exception as error:  # Each storage and codec under rosbags raises its own kinds.
-            cause = " ".join(str(error).split()) or type(error).__name__
-            raise InputError(f"bag {self._path} cannot be read: {cause}") from error
+            raise InputError(f"bag {self._path} cannot be read: {one_line(error)}") from error

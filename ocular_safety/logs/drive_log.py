@@ -18,6 +18,8 @@ from rosbags.typesys import Stores, get_typestore
 
 from ocular_safety.conversions.registry import writer
 from ocular_safety.errors import InputError
+from ocular_safety.files import write_atomically
+from ocular_safety.logs.unfinished import OPEN_MARK, is_unfinished
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.parameters.yaml_files import read_yaml
 from ocular_safety.stack.component import Component, Port
@@ -39,8 +41,12 @@ def bag_topic(port: Port, namespace: str = "") -> str:
 
 def floor_of(path: Path) -> str:
     """The floor that `drive` noted in this bag; empty for any other log."""
-    metadata = (path if path.is_dir() else path.parent) / "metadata.yaml"
-    if not metadata.is_file() or not (path.is_dir() or path.suffix in (".mcap", ".yaml")):
+    if not (path.is_dir() or path.suffix in (".mcap", ".yaml")):
+        return ""
+    folder = path if path.is_dir() else path.parent
+    if is_unfinished(folder):
+        return (folder / OPEN_MARK).read_text(encoding="utf-8", errors="replace").strip()
+    if not (metadata := folder / "metadata.yaml").is_file():
         return ""
     found = read_yaml(metadata)
     for key in ("rosbag2_bagfile_information", "custom_data", _FLOOR):
@@ -49,7 +55,9 @@ def floor_of(path: Path) -> str:
 
 
 class DriveLog(contextlib.AbstractContextManager["DriveLog"]):
-    """`folder`/FLOOR_N, with the first N that is free. An error in the drive leaves it whole."""
+    """`folder`/FLOOR_N, with the first N that is free. An error in the drive leaves it whole, and
+    a kill loses only its last megabyte.
+    """
 
     def __init__(self, folder: Path, floor: str, namespace: str = "") -> None:
         if not re.fullmatch(r"\w[\w-]{0,39}", floor):
@@ -62,11 +70,13 @@ class DriveLog(contextlib.AbstractContextManager["DriveLog"]):
         self._bag = Writer(self.path, version=8, storage_plugin=StoragePlugin.MCAP)
         self._bag.set_custom_data(_FLOOR, floor)
         self._bag.open()
+        write_atomically(self.path / OPEN_MARK, floor.encode())
         self._connections: dict[Port, Any] = {}
         self._messages: dict[Port, Any] = {}
 
     def __exit__(self, *exception: object) -> None:
         self._bag.close()
+        (self.path / OPEN_MARK).unlink()
         if not self.is_wanted:
             shutil.rmtree(self.path)
 
@@ -78,6 +88,8 @@ class DriveLog(contextlib.AbstractContextManager["DriveLog"]):
         )
 
     def write(self, now: float, port: Port, data: bytes | memoryview) -> None:
+        if port.message not in self._types.fielddefs:  # a converter's own type
+            return
         if port not in self._connections:
             self._connections[port] = self._bag.add_connection(
                 bag_topic(port, self._namespace), port.message, typestore=self._types

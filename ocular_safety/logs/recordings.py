@@ -30,6 +30,8 @@ class Recordings:
             self._types.register(get_types_from_msg(text, name))
 
     def save(self, entries: Sequence[Entry], cause: str) -> Path:
+        # A converter's own type of message has no definition here.
+        entries = [entry for entry in entries if entry.port.message in self._types.fielddefs]
         self._folder.mkdir(parents=True, exist_ok=True)
         target = self._folder / f"fault_{datetime.now(timezone.utc):%Y%m%dT%H%M%S_%f}Z"
         with tempfile.TemporaryDirectory(prefix=".partial_", dir=self._folder) as partial:
