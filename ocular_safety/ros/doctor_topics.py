@@ -26,7 +26,8 @@ def check_inputs(parameters: Parameters, survey: Survey) -> Iterator[Finding]:
                 "missing",
                 topic,
                 f"Nothing publishes on {topic}.",
-                f"Start its node, or correct the topic{_others(survey, port, survey.publishers)}.",
+                "Start its node, or correct the topic"
+                f"{_others(parameters, survey, port, survey.publishers)}.",
             )
         elif publishers and is_stream(port) and not (mismatches or survey.arrivals[port.topic]):
             yield Finding(
@@ -48,7 +49,7 @@ def check_output(parameters: Parameters, survey: Survey) -> Iterator[Finding]:
             topic,
             f"Nothing listens on {topic}, so the filter drives no base.",
             "Start the base, or correct cmd_vel_out_topic"
-            f"{_others(survey, port, survey.subscribers)}.",
+            f"{_others(parameters, survey, port, survey.subscribers)}.",
         )
 
 
@@ -92,9 +93,11 @@ def _mismatches(port: Port, peers: list[Endpoint], is_output: bool) -> Iterator[
             )
 
 
-def _others(survey: Survey, port: Port, endpoints: list[Endpoint]) -> str:
+def _others(parameters: Parameters, survey: Survey, port: Port, endpoints: list[Endpoint]) -> str:
+    # Either of the filter's own, in place of the other, would make a loop.
+    wrong = set(map(survey.resolve, (parameters.cmd_vel_in_topic, parameters.cmd_vel_out_topic)))
     is_command = port.message in COMMAND_TYPES.values()
     types = list(COMMAND_TYPES.values()) if is_command else [port.message]
-    topics = sorted({each.topic for each in endpoints if each.message in types})
+    topics = sorted({each.topic for each in endpoints if each.message in types} - wrong)
     topics.sort(key=lambda topic: not topic.startswith(survey.resolve("")))  # this robot's first
     return f"; of that kind there is {', '.join(topics[:_MOST_SUGGESTED])}" if topics else ""
