@@ -1,11 +1,29 @@
 """The parts that many messages share."""
 
+import array
 import math
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ocular_safety.arrays import Floats
+from ocular_safety.errors import InputError
 from ocular_safety.records.sensors import Quaternion, Triple
 
 Message = Any
+
+
+def flat(values: ArrayLike, code: str = "d") -> "array.array[float]":
+    # rclpy takes an array as it is, but checks a list element by element.
+    return array.array(code, np.asarray(values, code).tobytes())
+
+
+def shaped(values: ArrayLike, *shape: int) -> Floats:
+    try:
+        return np.array(values).reshape(shape)
+    except ValueError:
+        raise InputError("the message's arrays do not fit its sizes") from None
 
 
 def read_time(time: Message) -> float:

@@ -1,13 +1,12 @@
 """An arm's states, wrenches and commands."""
 
-import array
 from collections.abc import Callable
 
 import numpy as np
 
-from ocular_safety.arrays import Floats
 from ocular_safety.conversions.common import (
     Message,
+    flat,
     read_stamp,
     read_time,
     read_vector,
@@ -22,10 +21,6 @@ from ocular_safety.records.sensors import Command
 _WAYPOINTS = (0.01, 1.0), (0.5, 1.0), (0.6, 0.0)  # s, and the share of the velocity
 
 
-def _doubles(values: Floats) -> "array.array[float]":
-    return array.array("d", values.tolist())
-
-
 def read_joint_state(message: Message) -> JointState:
     parts = (np.array(part, float) for part in (message.position, message.velocity, message.effort))
     return JointState(read_stamp(message.header), tuple(message.name), *parts)
@@ -35,7 +30,7 @@ def write_joint_state(message: Message, state: JointState) -> None:
     write_header(message.header, state.stamp, "")
     message.name = list(state.names)
     for name in ("position", "velocity", "effort"):
-        setattr(message, name, _doubles(getattr(state, name)))
+        setattr(message, name, flat(getattr(state, name)))
 
 
 def read_wrench(message: Message) -> Wrench:
@@ -55,7 +50,7 @@ def read_jog(message: Message) -> Command:
 
 def write_jog(message: Message, command: Command) -> None:
     write_header(message.header, command.stamp, command.frame)
-    message.joint_names, message.velocities = list(command.names), _doubles(command.velocity)
+    message.joint_names, message.velocities = list(command.names), flat(command.velocity)
 
 
 def read_array(message: Message) -> Command:
@@ -63,7 +58,7 @@ def read_array(message: Message) -> Command:
 
 
 def write_array(message: Message, command: Command) -> None:
-    message.data = _doubles(command.velocity)
+    message.data = flat(command.velocity)
 
 
 def read_trajectory(message: Message) -> Command:
@@ -86,4 +81,4 @@ def write_trajectory(message: Message, command: Command, new_point: Callable[[],
         message.points = [new_point() for _ in _WAYPOINTS]
     for point, (time, share) in zip(message.points, _WAYPOINTS, strict=True):
         write_time(point.time_from_start, time)
-        point.velocities = _doubles(share * command.velocity)
+        point.velocities = flat(share * command.velocity)

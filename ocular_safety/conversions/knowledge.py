@@ -1,13 +1,8 @@
 """The package's own messages."""
 
-import array
-
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ocular_safety.arrays import Floats
-from ocular_safety.conversions.common import Message, read_stamp, write_header
-from ocular_safety.errors import InputError
+from ocular_safety.conversions.common import Message, flat, read_stamp, shaped, write_header
 from ocular_safety.records.decisions import Decision, FilterStatus
 from ocular_safety.records.knowledge import Calibration, CompactModel, Context, Dynamics, Response
 
@@ -26,18 +21,6 @@ _WORDS = ("action", "cause", "mode", "mode_cause", "zone")
 _VELOCITIES = ("command", "output", "advice")
 
 
-def _flat(values: ArrayLike, code: str = "d") -> "array.array[float]":
-    # rclpy takes an array as it is, but checks a list element by element.
-    return array.array(code, np.asarray(values, code).tobytes())
-
-
-def _shaped(values: ArrayLike, *shape: int) -> Floats:
-    try:
-        return np.array(values).reshape(shape)
-    except ValueError:
-        raise InputError("the message's arrays do not fit its sizes") from None
-
-
 def read_context(message: Message) -> Context:
     x, y, yaw = map(float, message.grid_pose)
     return Context(
@@ -46,8 +29,8 @@ def read_context(message: Message) -> Context:
         bundle=message.bundle,
         grid_pose=(x, y, yaw),
         cell_size=message.cell_size,
-        cells=_shaped(message.cells, message.grid_size, message.grid_size).astype(np.uint8),
-        encodings=_shaped(message.encodings, len(message.familiar), -1),
+        cells=shaped(message.cells, message.grid_size, message.grid_size).astype(np.uint8),
+        encodings=shaped(message.encodings, len(message.familiar), -1),
         familiar=np.array(message.familiar, bool),
         grip=np.array(message.grip if len(message.grip) else [1.0]),
         response=Response(
@@ -62,8 +45,8 @@ def write_context(message: Message, context: Context) -> None:
     write_header(message.header, context.stamp, context.frame)
     message.bundle, message.cell_size = context.bundle, context.cell_size
     message.grid_pose, message.grid_size = np.array(context.grid_pose), len(context.cells)
-    message.cells, message.encodings = _flat(context.cells, "B"), _flat(context.encodings, "f")
-    message.familiar, message.grip = context.familiar.tolist(), _flat(context.grip)
+    message.cells, message.encodings = flat(context.cells, "B"), flat(context.encodings, "f")
+    message.familiar, message.grip = context.familiar.tolist(), flat(context.grip)
     response = context.response
     message.is_untried, message.finding = response.is_untried, response.finding
     for name in _ESTIMATES:
@@ -71,8 +54,8 @@ def write_context(message: Message, context: Context) -> None:
 
 
 def read_dynamics(message: Message) -> Dynamics:
-    speeds = _shaped(message.speeds, -1, message.axes)
-    parts = (_shaped(getattr(message, name), -1, *speeds.shape) for name in _MODEL)
+    speeds = shaped(message.speeds, -1, message.axes)
+    parts = (shaped(getattr(message, name), -1, *speeds.shape) for name in _MODEL)
     return Dynamics(read_context(message.context), message.bundle, CompactModel(speeds, *parts))
 
 
@@ -80,7 +63,7 @@ def write_dynamics(message: Message, dynamics: Dynamics) -> None:
     write_context(message.context, dynamics.context)
     message.bundle, message.axes = dynamics.bundle, dynamics.model.speeds.shape[1]
     for name in ("speeds", *_MODEL):
-        setattr(message, name, _flat(getattr(dynamics.model, name)))
+        setattr(message, name, flat(getattr(dynamics.model, name)))
 
 
 def read_calibration(message: Message) -> Calibration:
@@ -88,7 +71,7 @@ def read_calibration(message: Message) -> Calibration:
         stamp=read_stamp(message.header),
         bundle=message.bundle,
         risk=message.risk,
-        top_speeds=_shaped(message.top_speeds, len(message.thresholds), -1),
+        top_speeds=shaped(message.top_speeds, len(message.thresholds), -1),
         **{name: np.array(getattr(message, name)) for name in _TREE},
     )
 
@@ -96,16 +79,16 @@ def read_calibration(message: Message) -> Calibration:
 def write_calibration(message: Message, calibration: Calibration) -> None:
     write_header(message.header, calibration.stamp, "")
     message.bundle, message.risk = calibration.bundle, calibration.risk
-    message.top_speeds = _flat(calibration.top_speeds)
+    message.top_speeds = flat(calibration.top_speeds)
     for name, code in _TREE.items():
-        setattr(message, name, _flat(getattr(calibration, name), code))
+        setattr(message, name, flat(getattr(calibration, name), code))
 
 
 def read_status(message: Message) -> FilterStatus:
     fields = {name: getattr(message, name) for name in _WORDS}
     fields |= {name: np.array(getattr(message, name)) for name in _VELOCITIES}
     decision = Decision(read_stamp(message.header), **fields)
-    envelope = _shaped(message.envelope, -1, len(decision.output))
+    envelope = shaped(message.envelope, -1, len(decision.output))
     return FilterStatus(decision, message.header.frame_id, envelope)
 
 
@@ -115,5 +98,5 @@ def write_status(message: Message, status: FilterStatus) -> None:
     for name in _WORDS:
         setattr(message, name, getattr(decision, name))
     for name in _VELOCITIES:
-        setattr(message, name, _flat(getattr(decision, name)))
-    message.envelope = _flat(status.envelope)
+        setattr(message, name, flat(getattr(decision, name)))
+    message.envelope = flat(status.envelope)

@@ -6,11 +6,12 @@ from collections.abc import Callable
 import numpy as np
 
 from ocular_safety.arrays import Floats
-from ocular_safety.conversions.common import Message, read_stamp, write_header
+from ocular_safety.conversions.common import Message, flat, read_stamp, shaped, write_header
 from ocular_safety.errors import InputError
-from ocular_safety.records.sensors import MAX_CLOUD_POINTS, Cloud, Outline, Range
+from ocular_safety.records.sensors import MAX_CLOUD_POINTS, Cloud, Outline, Range, ReducedCloud
 
 _FLOATS = {7: "f4", 8: "f8"}  # by PointField's datatype
+_REDUCED = {"sensor": (-1,), "reach": (-1,), "lowest": (-1,), "returns": (-1, 4), "sample": (-1, 3)}
 
 
 def read_cloud(message: Message) -> Cloud:
@@ -52,6 +53,19 @@ def write_cloud(message: Message, cloud: Cloud, new_field: Callable[..., Message
     message.height, message.width, message.point_step = 1, len(cloud.points), 12
     message.row_step = 12 * len(cloud.points)
     message.data = array.array("B", cloud.points.astype("<f4").tobytes())
+
+
+def read_reduced_cloud(message: Message) -> ReducedCloud:
+    arrays = {name: shaped(getattr(message, name), *shape) for name, shape in _REDUCED.items()}
+    header = message.header
+    return ReducedCloud(read_stamp(header), header.frame_id, **arrays, problem=message.problem)
+
+
+def write_reduced_cloud(message: Message, cloud: ReducedCloud) -> None:
+    write_header(message.header, cloud.stamp, cloud.frame)
+    message.problem = cloud.problem
+    for name in _REDUCED:
+        setattr(message, name, flat(getattr(cloud, name)))
 
 
 def read_range(message: Message) -> Range:

@@ -45,6 +45,20 @@ class Cloud:
 
 
 @dataclass(slots=True)
+class ReducedCloud:
+    """What the filter needs of a cloud, as in ReducedCloud.msg, or the reason why it gave none."""
+
+    stamp: float
+    frame: str
+    sensor: Floats
+    reach: Floats
+    lowest: Floats
+    returns: Floats
+    sample: Floats
+    problem: str = ""
+
+
+@dataclass(slots=True)
 class Range:
     """One distance, to somewhere within a cone along x."""
 

@@ -23,13 +23,16 @@ from ocular_safety.parameters.schema import FILTER_NODE, Parameters
 from ocular_safety.parameters.validation import wheeled_only
 from ocular_safety.ros.commands import CONTROLLER, PLANNER, REFUSED, RELAY, SIMULATOR
 from ocular_safety.ros.host import Host, every
+from ocular_safety.ros.large_messages import prefer_sockets, widen_sockets
 from ocular_safety.ros.node_parameters import declare, follow_clock, read_parameters
+from ocular_safety.ros.quick_clock import quick_clock
 from ocular_safety.stack import memory
 from ocular_safety.stack.component import Component
-from ocular_safety.stack.nodes import NODES, PREDICTOR, RECORDER, WATCHDOG, build
+from ocular_safety.stack.nodes import NODES, OPTIONAL_NODES, RECORDER, REDUCER, WATCHDOG, build
 from ocular_safety.stack.watchdog import Watchdog
 
 _LAST_WORDS = 0.2  # s for subscribers to read what has arrived
+_TAKE_LARGE_MESSAGES = REDUCER, "safety_context"
 
 
 def _simulated(name: str, parameters: Parameters, options: dict[str, Any]) -> Component:
@@ -72,7 +75,7 @@ def _component(name: str, node: Node, parameters: Any, options: dict[str, Any]) 
         from ocular_safety.ros.relay import relay
 
         return relay(node)
-    if name in (*NODES, PREDICTOR):
+    if name in NODES | OPTIONAL_NODES:
         return build(name, parameters)
     return _simulated(name, parameters, options)
 
@@ -86,11 +89,14 @@ def _start(name: str, settings: dict[str, Any]) -> tuple[Node, Host, Callable[[]
         node = FilterLifecycle(parameters)
         return node, node.host, node.stand_down
     plain = Node(name)
-    needs_clock = name not in (SIMULATOR, WATCHDOG, RECORDER, RELAY)
+    if name in _TAKE_LARGE_MESSAGES and (advice := widen_sockets()):
+        plain.get_logger().warning(advice)
+    needs_clock = name not in (SIMULATOR, WATCHDOG, RECORDER, REDUCER, RELAY)
     follow_clock(plain, parameters.use_sim_time and needs_clock)
     declare(plain, parameters, is_fixed=True)
     component = _component(name, plain, parameters, settings["options"])
-    host, folder = Host(plain, component), parameters.adaptation.state_folder
+    host = Host(plain, component, quick_clock(plain) if needs_clock else None)
+    folder = parameters.adaptation.state_folder
     # A simulation or a replayed bag must not teach the real robot.
     is_kept = folder and parameters.adaptation.enabled and not parameters.use_sim_time
     kept = None
@@ -104,6 +110,8 @@ def _start(name: str, settings: dict[str, Any]) -> tuple[Node, Host, Callable[[]
 def main() -> None:
     name, settings = sys.argv[1], json.loads(sys.argv[2])
     stopping = threading.Event()
+    if name in _TAKE_LARGE_MESSAGES:
+        prefer_sockets()
     # rclpy's own handlers would shut ROS down before the last zero is sent.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # no traceback while it starts

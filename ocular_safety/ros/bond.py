@@ -1,9 +1,11 @@
 """The filter's half of the bond by which Nav2's lifecycle manager knows that it lives."""
 
 import uuid
+from collections.abc import Callable
 
 from rclpy.node import Node
 
+from ocular_safety.conversions.common import write_time
 from ocular_safety.ros.host import every, optional_class
 
 _PERIOD, _TIMEOUT = 0.1, 4.0  # s, as Nav2's servers have them
@@ -14,8 +16,8 @@ class Bond:
     and listening would wake the fast node for every heartbeat of every server.
     """
 
-    def __init__(self, node: Node) -> None:
-        self._node, self._status = node, None
+    def __init__(self, node: Node, now: Callable[[], float]) -> None:
+        self._now, self._status = now, None
         if kind := optional_class("bond/msg/Status"):
             self._status = kind(
                 id=node.get_name(), heartbeat_period=_PERIOD, heartbeat_timeout=_TIMEOUT
@@ -38,5 +40,5 @@ class Bond:
 
     def _beat(self) -> None:
         if self._status is not None and self._status.active:
-            self._status.header.stamp = self._node.get_clock().now().to_msg()
+            write_time(self._status.header.stamp, self._now())
             self._publisher.publish(self._status)

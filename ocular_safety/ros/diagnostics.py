@@ -1,12 +1,13 @@
 """Tells `/diagnostics` how the filter is, and what is wrong with the wiring around it."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
+from ocular_safety.conversions.common import write_time
 from ocular_safety.records.decisions import Decision, FilterStatus
 from ocular_safety.ros.host import every
 from ocular_safety.stack.component import Port
@@ -19,8 +20,10 @@ Finding = tuple[bytes, str]
 
 
 class Diagnostics:
-    def __init__(self, node: Node, managed: ManagedFilter, ports: list[Port]) -> None:
-        self._node, self._managed = node, managed
+    def __init__(
+        self, node: Node, managed: ManagedFilter, ports: list[Port], now: Callable[[], float]
+    ) -> None:
+        self._node, self._managed, self._now = node, managed, now
         self._output = managed.filter.parameters.cmd_vel_out_topic
         self._name = _full_name(node.get_namespace(), node.get_name())
         self._watchdog = _full_name(node.get_namespace(), WATCHDOG)
@@ -80,7 +83,7 @@ class Diagnostics:
         worst = max((level for level, _ in found), default=OK)
         wiring = worst, "; ".join(text for _, text in found) or "no conflict"
         message = DiagnosticArray()
-        message.header.stamp = self._node.get_clock().now().to_msg()
+        write_time(message.header.stamp, self._now())
         message.status = [
             DiagnosticStatus(
                 level=level,

@@ -1,6 +1,5 @@
 """Carries one component's messages over ROS."""
 
-import functools
 import pkgutil
 from collections.abc import Callable
 from typing import Any
@@ -11,6 +10,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from ocular_safety.conversions.registry import reader, writer
+from ocular_safety.conversions.serialised import decoder
 from ocular_safety.errors import InputError
 from ocular_safety.stack.component import Component, Handler, Port
 from ocular_safety.stack.ports import COMMAND_TYPES, JOINT_COMMAND_TYPES
@@ -61,31 +61,32 @@ def every(node: Node, period: float, callback: Callable[[], None]) -> None:
 
 
 class Host:
-    def __init__(self, node: Node, component: Component) -> None:
-        self._node, self._component, self._clock = node, component, node.get_clock()
+    def __init__(
+        self, node: Node, component: Component, now: Callable[[], float] | None = None
+    ) -> None:
+        """`now` replaces the node's own clock."""
+        clock = node.get_clock()
+        self._node, self._component = node, component
+        self.now = now or (lambda: float(clock.now().nanoseconds * 1e-9))
         self._command_publishers: list[Any] = []
         self._senders = {port: self._sender(port) for port in component.outputs}
         component.send = lambda port, record: self._senders[port](record)
         component.report = node.get_logger().warning
         for port, handler in component.inputs:
-            read = port.read or reader(port.message)
-            receive = functools.partial(self._receive, port.topic, read, handler)
             # Of two subscriptions to one topic, a publisher need suit only one.
             warns = sum(other.topic == port.topic for other, _ in component.inputs) == 1
             node.create_subscription(
                 message_class(port.message),
                 port.topic,
-                receive,
+                self._receiver(port, handler),
                 port_quality(port, False),
+                raw=not port.read,
                 event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=warns),
             )
         if component.period:
             every(node, component.period, lambda: component.tick(self.now()))
         self._executor = Executor(context=node.context)
         self._executor.add_node(node)
-
-    def now(self) -> float:
-        return float(self._clock.now().nanoseconds * 1e-9)
 
     def spin_until(self, is_done: Callable[[], bool]) -> None:
         while not is_done():
@@ -110,10 +111,15 @@ class Host:
 
         return send
 
-    def _receive(
-        self, topic: str, read: Callable[[Any], Any], handler: Handler, message: Any
-    ) -> None:
-        try:
-            handler(self.now(), read(message))
-        except InputError as error:
-            self._component.note(f"{topic}: {error}")
+    def _receiver(self, port: Port, handler: Handler) -> Callable[[Any], None]:
+        # A user's converter is promised rclpy's own message.
+        decode = (lambda message: message) if port.read else decoder(port.message, message_class)
+        read, now = port.read or reader(port.message), self.now
+
+        def receive(message: Any) -> None:
+            try:
+                handler(now(), read(decode(message)))
+            except InputError as error:
+                self._component.note(f"{port.topic}: {error}")
+
+        return receive

@@ -6,15 +6,11 @@ import os
 import socket
 import tempfile
 
+from ocular_safety.ros.large_messages import PROFILE_VARIABLES
+
 # Far from the low numbers that robots use, and clear of Linux's ephemeral ports.
 _DOMAINS = range(215, 233)
-_ROUTES_OUT = (
-    "ROS_STATIC_PEERS",
-    "ROS_DISCOVERY_SERVER",
-    "FASTRTPS_DEFAULT_PROFILES_FILE",
-    "FASTDDS_DEFAULT_PROFILES_FILE",
-    "CYCLONEDDS_URI",
-)
+_ROUTES_OUT = "ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "CYCLONEDDS_URI", *PROFILE_VARIABLES
 
 
 @functools.cache

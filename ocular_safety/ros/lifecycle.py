@@ -17,6 +17,7 @@ from ocular_safety.ros.diagnostics import Diagnostics
 from ocular_safety.ros.host import Host
 from ocular_safety.ros.markers import MARKERS
 from ocular_safety.ros.node_parameters import accept_changes, declare, follow_clock
+from ocular_safety.ros.quick_clock import quick_clock
 from ocular_safety.stack.managed_filter import ManagedFilter
 from ocular_safety.stack.ports import StackPorts, ports_of
 
@@ -29,19 +30,20 @@ class FilterLifecycle(LifecycleNode):  # type: ignore[misc]
         super().__init__(parameters.node_name, allow_undeclared_parameters=True)
         self._refuse_loop(ports_of(parameters))
         follow_clock(self, parameters.use_sim_time)
+        now = quick_clock(self)
         declare(self, parameters, is_fixed=False)
         accept_changes(self, managed.filter)
         serve_toggle(self)
         ports = [port for port, _ in managed.inputs] + managed.outputs
-        Diagnostics(self, managed, [*ports, *publish_state(self, managed), MARKERS])
+        Diagnostics(self, managed, [*ports, *publish_state(self, managed), MARKERS], now)
         if drawing := kind_of(parameters).markers:
             markers = pkgutil.resolve_name(drawing)(self, managed.filter)
             managed.status_listeners.append(markers.on_status)
-        self._bond = Bond(self)
+        self._bond = Bond(self, now)
         for service in self.services:
             if service.srv_type is ChangeState:
                 service.callback = functools.partial(self._change_state, service.callback)
-        self.host = Host(self, managed)
+        self.host = Host(self, managed, now)
         if parameters.autostart:
             self.trigger_configure()
             self.trigger_activate()

@@ -3,12 +3,12 @@
 import dataclasses
 import functools
 import math
-import re
 import time
 from pathlib import Path
 
 from rclpy.node import Node
 
+from ocular_safety.conversions.serialised import definition
 from ocular_safety.logs.recent import WINDOW, Entry, RecentMessages
 from ocular_safety.logs.recordings import Recordings
 from ocular_safety.parameters.schema import StackParameters
@@ -16,12 +16,18 @@ from ocular_safety.records.decisions import FilterStatus
 from ocular_safety.ros.host import message_class, port_quality
 from ocular_safety.stack.component import Component, Port
 from ocular_safety.stack.heartbeat import BEAT_PERIOD, HEARTBEAT, Pulse
-from ocular_safety.stack.ports import CLOCK, JOINT_COMMAND_TYPES, STATUS, StackPorts, ports_of
+from ocular_safety.stack.ports import (
+    CLOCK,
+    JOINT_COMMAND_TYPES,
+    REDUCED_CLOUD,
+    STATUS,
+    StackPorts,
+    ports_of,
+)
 
 _AFTER = 2.0  # s recorded after a fault
 _LEAST_INTERVAL = WINDOW - 2.0 * _AFTER  # s; a fault that waits this long is still in the window
 _IMAGES = "sensor_msgs/msg/Image", "sensor_msgs/msg/CameraInfo"
-_IDL_NAMES = {"double": "float64", "float": "float32", "boolean": "bool"}
 
 
 class Recorder(Component):
@@ -44,10 +50,9 @@ class Recorder(Component):
         for port, heard in heard_as:
             keep, kind = functools.partial(self._keep, port), message_class(port.message)
             node.create_subscription(kind, port.topic, keep, port_quality(heard, False), raw=True)
-        uncommon = {STATUS.message, JOINT_COMMAND_TYPES["JointJog"]} & {
-            port.message for port in topics
-        }
-        definitions = {kind: _definition(kind) for kind in uncommon}
+        uncommon = {STATUS.message, REDUCED_CLOUD, JOINT_COMMAND_TYPES["JointJog"]}
+        kinds = uncommon.intersection(port.message for port in topics)
+        definitions = {kind: definition(kind, message_class) for kind in kinds}
         self._recordings = Recordings(Path(parameters.recording_folder), topics, definitions)
         super().__init__([(STATUS, self._on_status), (HEARTBEAT, self._on_beat)], [])
 
@@ -96,16 +101,9 @@ class Recorder(Component):
 
 
 def _recorded(ports: StackPorts, is_simulated: bool) -> list[Port]:
-    """Images are left out: they would crowd everything else out of the memory."""
-    named = [*ports.every(), STATUS, *[CLOCK] * is_simulated]
+    """Images, and clouds before their reduction, would crowd all else out of the memory."""
+    dense = [ports.sources[name] for name in ports.reduced]
+    named = [port for port in ports.every() if port not in dense]
+    named += [*ports.reduced.values(), STATUS, *[CLOCK] * is_simulated]
     by_topic = {port.topic: port for port in named}
     return [port for topic, port in by_topic.items() if topic and port.message not in _IMAGES]
-
-
-def _definition(message_type: str) -> str:
-    """The text of a .msg file, which not every installation keeps."""
-    lines = []
-    for name, kind in message_class(message_type).get_fields_and_field_types().items():  # type: ignore[attr-defined]
-        element = re.sub(r"sequence<(.*)>", r"\1", kind)
-        lines.append(f"{_IDL_NAMES.get(element, element)}{'[]' * (element != kind)} {name}")
-    return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""Reduces a point cloud to one reading a bearing, on a polar grid around the sensor."""
+"""Reduces a point cloud to a few readings a bearing, on a polar grid around the sensor."""
 
 import math
 
@@ -6,51 +6,93 @@ import numpy as np
 
 from ocular_safety.arrays import Floats, Integers
 from ocular_safety.jit import Struct, Structs, kernel, struct
-from ocular_safety.records.sensors import Triple
-from ocular_safety.robots.planar.layout import BEARINGS
-from ocular_safety.robots.planar.shape import norm, out_of
-from ocular_safety.sensing.beams import AHEAD, LEFT, LOWEST, RANGE, REACH, TOP
-from ocular_safety.sensing.obstacles import open_view, store_beams
+from ocular_safety.robots.planar.layout import BEARINGS, SHAPE
 from ocular_safety.sensing.ranges import is_body
-from ocular_safety.sensing.speckles import sightings
 
 RINGS = 600
 RING = 0.05  # m
 CELL = struct(low="f4", high="f4", rise="f4", count="i4", nearest="f4", top="f4")
+SETTINGS = struct(shape=SHAPE, drop_within="f8", min_height="f8", max_height="f8", max_grade="f8")
+BLOCK = 1024  # points that are transformed together
 
 _STEP = 0.05  # m from the floor up to `min_height`, and the most that ground rises unannounced
 _USUAL_GRADE = math.tan(math.radians(20.0))
 _ROUGHNESS = 0.015  # m
 _SOLID = 4  # returns in a cell and its neighbours
-_SIGHTINGS = 3
+_ABSURD = 1e6  # m
+
+
+@kernel
+def _bearing(x: float, y: float) -> float:
+    """In steps from 0 to BEARINGS. Unlike a call of atan2, it can be vectorised."""
+    ratio = min(abs(x), abs(y)) / (max(abs(x), abs(y)) + 1e-30)
+    square = ratio * ratio
+    # A minimax polynomial, within 2e-5 rad of the arctangent.
+    angle = 0.1801410 + square * (-0.0851330 + square * 0.0208351)
+    angle = ratio * (0.9998660 + square * (-0.3302995 + square * angle))
+    angle = math.pi / 2.0 - angle if abs(y) > abs(x) else angle
+    angle = math.pi - angle if x < 0.0 else angle
+    return (math.tau - angle if y < 0.0 else angle) * (BEARINGS / math.tau)
+
+
+@kernel
+def _transform(mount: Floats, us: Floats, vs: Floats, ws: Floats, block: Floats) -> None:
+    """Fills rows of x, y, z from the sensor along the base's axes, and of range and bearing."""
+    for row in range(3):
+        out, a, b, c = block[row], mount[row, 0], mount[row, 1], mount[row, 2]
+        for index in range(len(us)):
+            out[index] = a * us[index] + b * vs[index] + c * ws[index]
+    xs, ys, distances, bearings = block[0], block[1], block[3], block[4]
+    for index in range(len(us)):
+        x, y = xs[index], ys[index]
+        distances[index] = np.float32(math.sqrt(x * x + y * y))  # as it is stored
+        bearings[index] = _bearing(x, y)
 
 
 @kernel
 def _sort(
-    shape: Struct, sensor: Struct, mount: Floats, points: Floats, cells: Structs, beams: Floats
-) -> int:
-    """Overwrites each point with its bearing, range and height. Returns how many are finite."""
-    finite = 0
-    for index in range(points.shape[1]):
-        u, v, w = points[0, index], points[1, index], points[2, index]
-        x = mount[0, 0] * u + mount[0, 1] * v + mount[0, 2] * w
-        y = mount[1, 0] * u + mount[1, 1] * v + mount[1, 2] * w
-        z = mount[2, 0] * u + mount[2, 1] * v + mount[2, 2] * w
-        distance, points[0, index] = float(np.float32(norm(x, y))), -1.0  # as it is stored
-        # Some drivers put a point that gave no return at the origin.
-        if not 0.0 < distance + abs(z) < 1e6:
-            continue
-        finite += 1
-        if norm(distance, z) < sensor.drop_within or is_body(shape, sensor.x + x, sensor.y + y):
-            continue
-        bearing = int((math.atan2(y, x) / math.tau + 1.0) * BEARINGS + 0.5) % BEARINGS
-        beams[REACH, bearing] = max(beams[REACH, bearing], min(distance, RINGS * RING))
-        beams[LOWEST, bearing] = min(beams[LOWEST, bearing], z / distance)
-        if distance < (RINGS - 1) * RING:
-            height, cell = z + mount[2, 3], cells[bearing, int(distance / RING)]
-            cell.low, cell.high = min(cell.low, height), max(cell.high, height)
-            points[0, index], points[1, index], points[2, index] = bearing, distance, height
-    return finite
+    sensor: Struct,
+    mount: Floats,
+    points: Floats,
+    cells: Structs,
+    rays: Floats,
+    places: Integers,
+    polar: Floats,
+) -> tuple[int, int]:
+    """Lists the cell, range and height of the points that are not plainly floor.
+
+    Returns how many points are finite, and how many are listed.
+    """
+    finite, listed, block = 0, 0, np.empty((5, BLOCK))
+    near = sensor.shape.radius + math.hypot(mount[0, 3], mount[1, 3]) + RING
+    for first in range(0, points.shape[1], BLOCK):
+        end = min(first + BLOCK, points.shape[1])
+        _transform(mount, points[0, first:end], points[1, first:end], points[2, first:end], block)
+        for index in range(end - first):
+            z, distance = block[2, index], block[3, index]
+            # Some drivers put a point that gave no return at the origin.
+            if not 0.0 < distance + abs(z) < _ABSURD:
+                continue
+            finite += 1
+            if distance * distance + z * z < sensor.drop_within**2 or (
+                distance < near
+                and is_body(
+                    sensor.shape, mount[0, 3] + block[0, index], mount[1, 3] + block[1, index]
+                )
+            ):
+                continue
+            bearing = int(block[4, index] + 0.5) % BEARINGS
+            rays[0, bearing] = max(rays[0, bearing], min(distance, RINGS * RING))
+            if z < rays[1, bearing] * distance:
+                rays[1, bearing] = z / distance
+            if distance < (RINGS - 1) * RING:
+                height, ring = np.float32(z + mount[2, 3]), int(distance / RING)
+                cell = cells[bearing, ring]
+                cell.low, cell.high = min(cell.low, height), max(cell.high, height)
+                places[listed] = bearing * RINGS + ring
+                polar[listed, 0], polar[listed, 1] = distance, height
+                listed += height >= sensor.min_height
+    return finite, listed
 
 
 @kernel
@@ -96,74 +138,52 @@ def _is_solid(cells: Structs, bearing: int, ring: int) -> bool:
 
 
 @kernel
-def _nearest_obstacle(
-    source: Struct, cells: Structs, beams: Floats, bearing: int, rings: int
-) -> int:
-    """The ring of the first return that is no snowflake, or -1."""
-    found = -1
-    for ring in range(rings):
-        cell = cells[bearing, ring]
-        if cell.count == 0:
-            continue
-        ahead, left = cell.nearest * beams[AHEAD, bearing], cell.nearest * beams[LEFT, bearing]
-        x, y = out_of(source.views[0].pose, ahead, left)
-        least = _SIGHTINGS if _is_solid(cells, bearing, ring) else 1
-        tolerance, window = 0.02 + 0.015 * cell.nearest, 1.5 * source.interval
-        seen = sightings(source, x, y, tolerance, window, _SIGHTINGS, least)
-        # Until there are clouds to compare with, every return counts.
-        if seen >= min(_SIGHTINGS, source.messages):
-            found = ring
-            break
-    return found
+def _list_returns(cells: Structs, reach: Floats, sensor_height: float, returns: Floats) -> int:
+    """On each bearing, outwards up to the first solid one: the others may be snowflakes."""
+    count = 0
+    for bearing in range(BEARINGS):
+        for ring in range(min(int(reach[bearing] / RING) + 1, RINGS - 1)):
+            cell = cells[bearing, ring]
+            if cell.count > 0:
+                is_solid = _is_solid(cells, bearing, ring)
+                returns[count, 0], returns[count, 1] = bearing, cell.nearest
+                returns[count, 2], returns[count, 3] = cell.top - sensor_height, is_solid
+                count += 1
+                if is_solid:
+                    break
+    return count
 
 
 @kernel
-def read_cloud(
-    states: Structs,
-    sources: Structs,
-    sensors: Structs,
+def reduce_cloud(
+    settings: Structs,
     mount: Floats,
     points: Floats,
     cells: Structs,
-    beams: Floats,
-    beam_at_bearing: Integers,
-    stamp: float,
-    pose: Triple,
-) -> bool:
-    """`points` is [x, y, z][point], and is used up. False if none of them is valid."""
-    shape, sensor = states[0].shape, sensors[0]
-    source = sources[sensor.number]
+    rays: Floats,
+    places: Integers,
+    polar: Floats,
+    returns: Floats,
+) -> int:
+    """Fills `rays` with each bearing's reach and lowest slope, and counts the rows of `returns`.
+
+    Gives -1 if no point is valid. `points` is [x, y, z][point]; `places` and `polar` are scratch
+    for as many. `cells` and `rays` are to be as the last call left them.
+    """
+    sensor, reach = settings[0], rays[0]
     for bearing in range(BEARINGS):
-        for cell in cells[bearing, : int(beams[REACH, bearing] / RING) + 1]:
+        for cell in cells[bearing, : int(reach[bearing] / RING) + 1]:
             cell.low = cell.nearest = math.inf
             cell.high = cell.top = -math.inf
             cell.count = 0
-        beams[REACH, bearing], beams[LOWEST, bearing] = 0.0, math.inf
-    if _sort(shape, sensor, mount, points, cells, beams) == 0 and not sensor.invalid_is_free:
-        return False
+        reach[bearing], rays[1, bearing] = 0.0, math.inf
+    finite, listed = _sort(sensor, mount, points, cells, rays, places, polar)
     for bearing in range(BEARINGS):
-        _follow_ground(sensor, cells, bearing, min(int(beams[REACH, bearing] / RING) + 1, RINGS))
-    for index in range(points.shape[1]):
-        if points[0, index] >= 0.0:
-            distance, height = points[1, index], points[2, index]
-            cell = cells[int(points[0, index]), int(distance / RING)]
-            if sensor.min_height <= height - cell.rise <= sensor.max_height:
-                cell.count += 1
-                cell.nearest, cell.top = min(cell.nearest, distance), max(cell.top, height)
-
-    open_view(source, sensor, stamp, pose)
-    source.messages = source.messages + 1 if source.interval < math.inf else 1
-    for bearing in range(BEARINGS):
-        reach = beams[REACH, bearing]
-        ring = _nearest_obstacle(
-            source, cells, beams, bearing, min(int(reach / RING) + 1, RINGS - 1)
-        )
-        beams[RANGE, bearing] = math.inf if reach > 0.0 or sensor.invalid_is_free else math.nan
-        if ring >= 0:
-            beams[RANGE, bearing] = cells[bearing, ring].nearest
-            beams[TOP, bearing] = cells[bearing, ring].top - mount[2, 3]
-        if sensor.invalid_is_free:
-            beams[REACH, bearing] = RINGS * RING
-            beams[LOWEST, bearing] = -math.inf
-    store_beams(shape, source, sensor, beams, beam_at_bearing, pose, pose)
-    return True
+        _follow_ground(sensor, cells, bearing, min(int(reach[bearing] / RING) + 1, RINGS))
+    in_a_row = cells.reshape(-1)
+    for index in range(listed):
+        cell, distance, height = in_a_row[places[index]], polar[index, 0], polar[index, 1]
+        if sensor.min_height <= height - cell.rise <= sensor.max_height:
+            cell.count += 1
+            cell.nearest, cell.top = min(cell.nearest, distance), max(cell.top, height)
+    return _list_returns(cells, reach, mount[2, 3], returns) if finite else -1

@@ -10,11 +10,7 @@ from ocular_safety.stack.ports import CALIBRATION, DYNAMICS, FORECASTS, Ports
 
 
 def filter_inputs(ports: Ports, safety: SafetyFilter) -> list[tuple[Port, Handler]]:
-    senses, knowledge = safety.senses, safety.knowledge
-
-    def in_time(handler: Handler) -> Handler:
-        """A jump of the clock must void the old data before the new arrives."""
-        return lambda now, record: handler(safety.advance(now), record)
+    senses, knowledge, in_time = safety.senses, safety.knowledge, safety.in_time
 
     def on_source(name: str, now: float, record: Any) -> None:
         senses.on_scan(now, name, record)
@@ -23,7 +19,7 @@ def filter_inputs(ports: Ports, safety: SafetyFilter) -> list[tuple[Port, Handle
         (ports.odometry, in_time(senses.on_odometry)),
         *(
             (port, in_time(functools.partial(on_source, name)))
-            for name, port in ports.sources.items()
+            for name, port in (ports.sources | ports.reduced).items()
         ),
         *motion_inputs(ports, senses.frames, senses.motion),
         (ports.footprint, senses.on_footprint),

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import pkgutil
-from typing import Generic
+from typing import Any, Generic
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from ocular_safety.records.decisions import Decision, FilterStatus
 from ocular_safety.records.sensors import Command
 from ocular_safety.sensing.kind import KindParameters, KindSenses
 from ocular_safety.stack.component import Component
-from ocular_safety.stack.ports import STATUS, TRACKS, ports_of
+from ocular_safety.stack.ports import SETTINGS, STATUS, TRACKS, ports_of
+from ocular_safety.stack.settings import write_settings
 
 _STATUS_PERIOD = 0.1  # s, unless the action or the mode changes
 
@@ -30,6 +31,8 @@ class FilterNode(Component, Generic[KindParameters, KindSenses]):
         self._people = getattr(self.filter.senses, "people", None)  # an arm tracks nobody
         self._told_at = -math.inf
         self._told: tuple[str, ...] = ()
+        self._shared: tuple[object, object] = None, None
+        optional = {TRACKS: self._people, SETTINGS: ports.reduced}
         super().__init__(
             [
                 *pkgutil.resolve_name(kind_of(parameters).inputs)(ports, self.filter),
@@ -39,7 +42,7 @@ class FilterNode(Component, Generic[KindParameters, KindSenses]):
                 (dataclasses.replace(ports.hold, delivery="latched"), self._on_hold),
                 (ports.command_in, self._on_command),
             ],
-            [ports.command_out, STATUS, *([TRACKS] if self._people else [])],
+            [ports.command_out, STATUS, *filter(optional.get, optional)],
         )
 
     def tick(self, now: float) -> None:
@@ -47,6 +50,8 @@ class FilterNode(Component, Generic[KindParameters, KindSenses]):
             self._answer(decision)
         if self._people and (tracks := self._people.news()):
             self.send(TRACKS, tracks)
+        if self._ports.reduced:
+            self._share_settings()
         # The status waits for the timer, so that it never delays a command.
         decision = self.filter.status(now)
         told = decision.action, decision.mode
@@ -69,6 +74,13 @@ class FilterNode(Component, Generic[KindParameters, KindSenses]):
             self._answer(self.filter.refuse(now, str(error)))
         else:
             self._answer(self.filter.step(now, velocity, stamp=command.stamp or None))
+
+    def _share_settings(self) -> None:
+        senses: Any = self.filter.senses
+        parameters, footprint = self.filter.parameters, senses.footprint
+        if parameters is not self._shared[0] or footprint is not self._shared[1]:
+            self._shared = parameters, footprint
+            self.send(SETTINGS, write_settings(parameters, footprint))
 
     def _on_hold(self, now: float, is_held: bool) -> None:
         self.filter.is_held = is_held

@@ -6,7 +6,14 @@ from ocular_safety.records.sensors import Odometry
 from ocular_safety.sensing.frames import Frames
 from ocular_safety.sensing.motion import MotionEstimator
 from ocular_safety.stack.component import Handler, Port
-from ocular_safety.stack.ports import Ports
+from ocular_safety.stack.ports import Ports, StackPorts
+
+
+def mount_inputs(ports: StackPorts, frames: Frames) -> list[tuple[Port, Handler]]:
+    return [
+        (ports.tf, lambda now, transforms: frames.update_moving(transforms)),
+        (ports.tf_static, lambda now, transforms: frames.update(transforms)),
+    ]
 
 
 def motion_inputs(
@@ -20,8 +27,7 @@ def motion_inputs(
         after_reference(now)
 
     return [
-        (ports.tf, lambda now, transforms: frames.update_moving(transforms)),
-        (ports.tf_static, lambda now, transforms: frames.update(transforms)),
+        *mount_inputs(ports, frames),
         (ports.imu, lambda now, imu: estimator.on_imu(imu)),
         (ports.reference, on_reference),
     ]

@@ -5,6 +5,7 @@ import pkgutil
 from ocular_safety.parameters.kinds import kind_of
 from ocular_safety.parameters.schema import FILTER_NODE, Parameters, StackParameters
 from ocular_safety.stack.component import Component
+from ocular_safety.stack.ports import ports_of
 
 # By name, so that the fast node never imports what only the others use.
 NODES = {
@@ -13,8 +14,11 @@ NODES = {
     "safety_dynamics": "ocular_safety.stack.dynamics_node:DynamicsNode",
     "safety_calibration": "ocular_safety.stack.calibration_node:CalibrationNode",
 }
-PREDICTOR = "safety_predictor"
-_PREDICTOR_NODE = {PREDICTOR: "ocular_safety.stack.predictor_node:PredictorNode"}
+PREDICTOR, REDUCER = "safety_predictor", "safety_clouds"
+OPTIONAL_NODES = {
+    PREDICTOR: "ocular_safety.stack.predictor_node:PredictorNode",
+    REDUCER: "ocular_safety.stack.reducer_node:ReducerNode",
+}
 WATCHDOG, RECORDER = "safety_watchdog", "safety_recorder"
 
 
@@ -22,7 +26,8 @@ def node_names(parameters: StackParameters) -> list[str]:
     """Without a bundle the slow nodes have nothing to say."""
     names = list(NODES) if parameters.bundle else [FILTER_NODE]
     has_model = isinstance(parameters, Parameters) and parameters.people.model
-    return [*names, PREDICTOR] if has_model else names
+    wanted = {PREDICTOR: has_model, REDUCER: ports_of(parameters).reduced}
+    return names + [name for name in wanted if wanted[name]]
 
 
 def process_names(parameters: StackParameters) -> list[str]:
@@ -32,7 +37,7 @@ def process_names(parameters: StackParameters) -> list[str]:
 
 
 def build(name: str, parameters: StackParameters) -> Component:
-    nodes = {**NODES, **_PREDICTOR_NODE, **kind_of(parameters).nodes}
+    nodes = {**NODES, **OPTIONAL_NODES, **kind_of(parameters).nodes}
     component: Component = pkgutil.resolve_name(nodes[name])(parameters)
     return component
 

@@ -18,8 +18,10 @@ CALIBRATION = Port("safety_filter/calibration", "ocular_safety/msg/Calibration",
 STATUS = Port("safety_filter/status", "ocular_safety/msg/FilterStatus")
 TRACKS = Port("safety_filter/tracks", "ocular_safety/msg/Tracks", "newest")
 FORECASTS = Port("safety_filter/forecasts", TRACKS.message, "newest")
+SETTINGS = Port("safety_filter/settings", "std_msgs/msg/String", "latched")
 CLOCK = Port("/clock", "rosgraph_msgs/msg/Clock")
 
+REDUCED_CLOUD = "ocular_safety/msg/ReducedCloud"
 ODOMETRY = "nav_msgs/msg/Odometry"
 COMMAND_TYPES = {False: "geometry_msgs/msg/Twist", True: "geometry_msgs/msg/TwistStamped"}
 JOINT_COMMAND_TYPES = {
@@ -53,6 +55,8 @@ class StackPorts:
         self.sources = {
             name: _source_port(name, source) for name, source in parameters.sources.items()
         }
+        # By source: what the filter reads instead, where another process reduces it.
+        self.reduced: dict[str, Port] = {}
         self.hold = Port(parameters.hold_topic, "std_msgs/msg/Bool")
         self.docking = Port(parameters.docking_topic, "std_msgs/msg/Bool")
 
@@ -74,6 +78,11 @@ class Ports(StackPorts):
     def __init__(self, parameters: Parameters) -> None:
         stamped_in, stamped_out = parameters.cmd_vel_in_stamped, parameters.cmd_vel_out_stamped
         super().__init__(parameters, COMMAND_TYPES[stamped_in], COMMAND_TYPES[stamped_out])
+        self.reduced = {
+            name: Port(f"safety_filter/cloud_{number}", REDUCED_CLOUD, "newest")
+            for number, (name, source) in enumerate(parameters.sources.items())
+            if source.type == "pointcloud"
+        }
         self.odometry = Port(parameters.odom_topic, ODOMETRY)
         self.reference = Port(parameters.reference_odom_topic, ODOMETRY)
         self.imu = Port(parameters.imu_topic, "sensor_msgs/msg/Imu")
