@@ -1,6 +1,6 @@
 from commands import json_of
 
-from ocular_safety.evaluation.changes.trial import run_trial
+from ocular_safety.evaluation.experiments.changes.trial import run_trial
 
 
 def test_one_run_of_each_change(tmp_path):

@@ -20,8 +20,8 @@ from tf2_msgs.msg import TFMessage
 from ocular_safety import InputError
 from ocular_safety.conversions.common import write_header, write_time
 from ocular_safety.msg import FilterStatus
-from ocular_safety.ros.doctor import diagnose
-from ocular_safety.ros.doctor_survey import take_survey
+from ocular_safety.ros.doctor.diagnosis import diagnose
+from ocular_safety.ros.doctor.survey import take_survey
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 

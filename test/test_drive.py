@@ -26,7 +26,7 @@ from ocular_safety.simulation.simulator import TRUTH
 from ocular_safety.simulation.world import Body
 from ocular_safety.stack.component import Component
 from ocular_safety.stack.ports import Ports
-from ocular_safety.training.simulated_drive import AREA, hall, run_driver, simulated_drive
+from ocular_safety.training.simulated.drive import AREA, hall, run_driver, simulated_drive
 
 # Scans, IMU and wheels.
 BARE = {"bundle": "", "camera.topic": "", "reference_odom_topic": ""}

@@ -80,7 +80,7 @@ def test_a_scene_never_seen_gets_the_worst_leaf(
 @pytest.mark.parametrize("shape", [(2, 8, 8), (7, 24, 16)])
 def test_onnx_agrees_with_pytorch_and_training_repeats(shape: tuple[int, int, int]) -> None:
     torch = pytest.importorskip("torch")
-    from ocular_safety.training.autoencoder import export_encoder, fit_autoencoder
+    from ocular_safety.training.vision.autoencoder import export_encoder, fit_autoencoder
 
     footprints = np.random.default_rng(0).random((300, *shape), dtype=np.float32)
     network = fit_autoencoder(footprints, latent_size=5, steps=3, seed=1)

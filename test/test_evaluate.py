@@ -8,10 +8,11 @@ from commands import error_of, json_of
 from conftest import ROBOT, robot_parameters
 from workers import in_this_process  # noqa: F401
 
+from ocular_safety.conformal.risk_measures import cvar
 from ocular_safety.evaluation.campaign.campaign import Trial
 from ocular_safety.evaluation.campaign.runner import Outcome, Setup
 from ocular_safety.evaluation.campaign.suites import load_suites
-from ocular_safety.evaluation.campaign.summary import cvar, details, interval
+from ocular_safety.evaluation.campaign.summary import TAIL, details, interval
 from ocular_safety.evaluation.planar.comparison import time_lost
 from ocular_safety.evaluation.planar.run import run_scenario
 from ocular_safety.evaluation.planar.scenario import Scenario
@@ -148,8 +149,7 @@ def test_time_lost_is_paired_by_seed():
 
 def test_the_statistics_have_their_closed_forms():
     assert interval(0, 3000) == pytest.approx((0.0, 1.0 - 0.025 ** (1 / 3000)))
-    assert cvar(np.arange(100.0)) == pytest.approx(97.0)
-    assert cvar([0.0] * 28 + [1.0, 4.0]) == pytest.approx((4.0 + 0.5 * 1.0) / 1.5)
+    assert cvar(np.array([0.0] * 28 + [1.0, 4.0]), TAIL) == pytest.approx((4.0 + 0.5 * 1.0) / 1.5)
 
 
 def test_a_collision_whose_speed_was_not_measured_is_not_shown_as_a_touch():

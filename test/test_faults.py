@@ -2,7 +2,7 @@
 
 import pytest
 
-from ocular_safety.evaluation.faults import fault_run
+from ocular_safety.evaluation.experiments.faults import fault_run
 from ocular_safety.evaluation.sabotage import FAULTS
 
 

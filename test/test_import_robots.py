@@ -13,8 +13,8 @@ from typer.testing import CliRunner
 
 from ocular_safety.cli.main import app
 from ocular_safety.parameters.files import load_parameters
-from ocular_safety.ros.doctor import diagnose
-from ocular_safety.ros.doctor_survey import take_survey
+from ocular_safety.ros.doctor.diagnosis import diagnose
+from ocular_safety.ros.doctor.survey import take_survey
 
 MEASURED = "robot.braking=[1.0, 1.0, 2.0]", "robot.latency=0.1"
 LACKING = {"alliander_panther/*": ["robot_radius=0.6"]}

@@ -15,7 +15,7 @@ from ocular_safety.bundle.files import read_bundle
 from ocular_safety.calibration.thresholds import Thresholds
 from ocular_safety.conformal.threshold import samples_needed, split_threshold
 from ocular_safety.errors import InputError
-from ocular_safety.evaluation.own_logs import try_own_logs
+from ocular_safety.evaluation.experiments.own_logs import try_own_logs
 from ocular_safety.training import pipeline
 from ocular_safety.training.pipeline import Options, calibrate_logs
 from ocular_safety.training.splits import block_length, choose_fitting, run_length

@@ -18,7 +18,7 @@ from ocular_safety.records.prior import Prior
 
 FORMAT_VERSION = 2
 NO_PRIOR = Prior(*np.zeros((4, 0)))
-_LEADING_FEATURES = 2  # axis and speed
+MOTION_FEATURES = 2  # a stop's axis and speed, which come before its encoding
 
 
 class Manifest(BaseModel):
@@ -83,7 +83,7 @@ class Bundle:
             and (self.novelty is not None) == self.has_camera
             and (self.novelty is None or len(self.novelty.spread) == self.appearance_size)
             # The numbers change in service, and a stop's leaf must not.
-            and tree.feature.max() < _LEADING_FEATURES + self.appearance_size
+            and tree.feature.max() < MOTION_FEATURES + self.appearance_size
             and stops.scores.shape == stops.leaves.shape == stops.axes.shape == stops.speeds.shape
             and np.isin(stops.leaves, range(self.partition.leaf_count)).all()
             and np.isin(stops.axes, range(len(self.manifest.robot.braking))).all()

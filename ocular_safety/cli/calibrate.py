@@ -69,8 +69,9 @@ def calibrate(
     from ocular_safety.parameters.files import load_any_parameters
     from ocular_safety.parameters.validation import wheeled_only
     from ocular_safety.reports.calibration import calibration_page
-    from ocular_safety.training import encoder, floors, pipeline
-    from ocular_safety.training.findings import describe_skipped
+    from ocular_safety.training import pipeline
+    from ocular_safety.training.remarks import describe_skipped
+    from ocular_safety.training.vision import encoder, looks
 
     given = load_any_parameters(params, namespace)
     if isinstance(given, ArmParameters):
@@ -81,7 +82,7 @@ def calibrate(
     parameters = wheeled_only(given)
     if autoencoder:
         encoder.require_pytorch()
-    make_encoder = encoder.train_encoder if autoencoder else floors.share_encoder
+    make_encoder = encoder.train_encoder if autoencoder else looks.share_encoder
     own_model = model.read_bytes() if model else None
     options = pipeline.Options(confidence, labels, make_encoder, step, own_model, latency)
     try:

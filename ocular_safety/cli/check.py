@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ocular_safety.cli.common import AsJson, Namespace, print_json, print_table
+from ocular_safety.cli.common import AsJson, Namespace, print_rows
 from ocular_safety.cli.groups import app
 
 
@@ -24,10 +24,6 @@ def check(
     parameters = load_any_parameters(file, namespace)
     checked_node_names(parameters)
     report = pkgutil.resolve_name(kind_of(parameters).stops)(parameters)
-    if as_json:
-        print_json(report.result)
-        return
-    print(f"{file} is valid.")
-    print_table(report.result["rows"], report.columns)
-    for line in report.remarks:
-        print(line)
+    if not as_json:
+        print(f"{file} is valid.")
+    print_rows(report.result, as_json, report.columns, *report.remarks)

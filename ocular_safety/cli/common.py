@@ -14,6 +14,7 @@ from ocular_safety.errors import InputError
 if TYPE_CHECKING:
     from ocular_safety.parameters.schema import Parameters
 
+Columns = Mapping[str, tuple[str, str]]  # each key's heading and format
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 ParamsFile = Annotated[Path, typer.Option("--params", metavar="FILE", help="The parameter file.")]
 FirstSeed = Annotated[int, typer.Option(min=0, max=500_000, help="The first of the seeds.")]
@@ -61,8 +62,17 @@ def print_json(result: Mapping[str, Any]) -> None:
     print(json.dumps(result, indent=2))
 
 
-def print_table(rows: Sequence[Mapping[str, Any]], columns: Mapping[str, tuple[str, str]]) -> None:
-    """`columns` gives each key's heading and format."""
+def print_rows(result: Mapping[str, Any], as_json: bool, columns: Columns, *remarks: str) -> None:
+    """All of a result as JSON, or else its "rows" as a table, and then the remarks."""
+    if as_json:
+        print_json(result)
+        return
+    print_table(result["rows"], columns)
+    for line in remarks:
+        print(line)
+
+
+def print_table(rows: Sequence[Mapping[str, Any]], columns: Columns) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table

@@ -7,7 +7,13 @@ import typer
 
 from ocular_safety.cli.arm_calibration import check_arm_coverage
 from ocular_safety.cli.calibrate import Logs
-from ocular_safety.cli.common import AsJson, Namespace, print_json, print_table, say, show_progress
+from ocular_safety.cli.common import (
+    AsJson,
+    Namespace,
+    print_rows,
+    say,
+    show_progress,
+)
 from ocular_safety.cli.groups import app
 from ocular_safety.errors import InputError
 
@@ -41,7 +47,7 @@ def coverage(
     from ocular_safety.parameters.files import load_parameters
     from ocular_safety.parameters.schema import Parameters
     from ocular_safety.training.coverage import check_coverage
-    from ocular_safety.training.findings import describe_skipped
+    from ocular_safety.training.remarks import describe_skipped
 
     opened = read_bundle(bundle)
     if opened.manifest.robot.kind == "arm":
@@ -75,10 +81,7 @@ def coverage(
 def show_coverage(result: dict[str, Any], as_json: bool) -> None:
     from ocular_safety.training.coverage import BROKEN, holds
 
-    if as_json:
-        print_json(result)
-    else:
-        print_table(result["rows"], COLUMNS)
+    print_rows(result, as_json, COLUMNS)
     if broken := dict.fromkeys(row["floor"] for row in result["rows"] if row["verdict"] == BROKEN):
         raise InputError(f"too many stops overran on {', '.join(broken)}: calibrate again")
     if not holds(result["rows"]):

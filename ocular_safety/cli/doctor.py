@@ -1,13 +1,13 @@
 """`doctor`: what is wrong with a live graph."""
 
 import dataclasses
-import importlib
 from typing import Annotated
 
 import typer
 
 from ocular_safety.cli.common import AsJson, Namespace, ParamsFile, print_json, say
 from ocular_safety.cli.groups import app
+from ocular_safety.cli.signals import require_ros
 
 
 @app.command()
@@ -23,9 +23,9 @@ def doctor(
     from ocular_safety.parameters.files import load_parameters
 
     parameters = load_parameters(params, namespace)
-    importlib.import_module("ocular_safety.msg")  # if ROS is missing, say so before all else
-    from ocular_safety.ros.doctor import diagnose
-    from ocular_safety.ros.doctor_survey import take_survey
+    require_ros()
+    from ocular_safety.ros.doctor.diagnosis import diagnose
+    from ocular_safety.ros.doctor.survey import take_survey
 
     survey = take_survey(parameters, namespace, seconds)
     findings, is_running = diagnose(parameters, survey), survey.status is not None

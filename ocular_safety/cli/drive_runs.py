@@ -1,16 +1,13 @@
 """The two things that `drive` does, on a real robot or the simulator."""
 
-import contextlib
-import importlib
-import signal
 import tempfile
-import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ocular_safety.cli.common import print_json, print_table, say
+from ocular_safety.cli.signals import interruptions, require_ros
 from ocular_safety.errors import InputError
 from ocular_safety.resources import resource
 
@@ -70,7 +67,7 @@ def run_survey(request: Request, folder: Path, earlier: Sequence[Path]) -> None:
 
     driver.on_outcome = tell
     with (
-        _interruptions() as is_interrupted,
+        interruptions() as is_interrupted,
         DriveLog(folder, request.floor, request.namespace) as log,
     ):
         try:
@@ -98,7 +95,7 @@ def run_identification(request: Request, footprint: str) -> None:
     overrides: dict[str, Any] = dict(PROVISIONAL)
     if footprint:
         overrides |= {"robot.footprint": footprint, "robot_radius": 0.0}
-    with tempfile.TemporaryDirectory() as folder, _interruptions() as is_interrupted:
+    with tempfile.TemporaryDirectory() as folder, interruptions() as is_interrupted:
         file = request.file or (
             Path(folder, "--footprint") if footprint else resource("config/sim.yaml")
         )
@@ -146,24 +143,14 @@ def _run(
         import secrets
 
         from ocular_safety.planning.drive.room import Area
-        from ocular_safety.training.simulated_drive import hall, run_driver
+        from ocular_safety.training.simulated.drive import hall, run_driver
 
         world = hall(request.floor, Area(*request.area))
         seed = secrets.randbits(32) if request.seed is None else request.seed
         listeners = [log.listener(parameters)] if log else []
         run_driver(parameters, world, seed, driver, listeners, is_interrupted)
         return
-    importlib.import_module("ocular_safety.msg")  # if ROS is missing, say so before all else
+    require_ros()
     from ocular_safety.ros.drive import drive_robot
 
     drive_robot(parameters, request.namespace, driver, log, is_interrupted, own_filter)
-
-
-@contextlib.contextmanager
-def _interruptions() -> Iterator[Callable[[], bool]]:
-    """A signal only asks for the end, so that the robot is stopped and the log is closed."""
-    asked = threading.Event()
-    with contextlib.ExitStack() as stack:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            stack.callback(signal.signal, number, signal.signal(number, lambda *_: asked.set()))
-        yield asked.is_set

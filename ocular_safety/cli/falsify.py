@@ -6,7 +6,13 @@ from typing import Annotated, Any
 
 import typer
 
-from ocular_safety.cli.common import AsJson, FirstSeed, print_json, print_table, show_progress
+from ocular_safety.cli.common import (
+    AsJson,
+    FirstSeed,
+    check_folder,
+    print_rows,
+    show_progress,
+)
 from ocular_safety.cli.evaluate import Cluster, DataFolder, OwnRobot, Suites, load_setup
 from ocular_safety.cli.groups import app
 from ocular_safety.errors import InputError
@@ -52,9 +58,8 @@ def falsify(
     setup, jobs = load_setup(params, data), []
     if name not in (names := [each for each in Recipe.filters if each != FREE]):
         raise InputError(f"--filter needs one of {', '.join(names)}, not {name}")
-    for folder in out, export:
-        if folder and folder.is_file():
-            raise InputError(f"{folder} needs to be a folder")
+    for folder in filter(None, (out, export)):
+        check_folder(folder)
     for title, loaded in load_suites(suite or _SUITES).items():
         if not isinstance(recipe := loaded.settings, Recipe):
             raise InputError(f"the suite {title} draws no scenario that could be searched")
@@ -82,9 +87,6 @@ def falsify(
             }
             rows.append(row | {"scenario": file and str(file), "log": log and str(log)})
     hits = [row for row in rows if row["collided"]]
-    if as_json:
-        print_json({"rows": rows, "violations": len(hits)})
-        return
-    print_table(rows, _COLUMNS)
     promised = sum(row["within_promise"] for row in hits)
-    print(f"{len(hits)} of {len(rows)} searches found a collision, {promised} within the promise.")
+    told = f"{len(hits)} of {len(rows)} searches found a collision, {promised} within the promise."
+    print_rows({"rows": rows, "violations": len(hits)}, as_json, _COLUMNS, told)

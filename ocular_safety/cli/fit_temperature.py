@@ -20,7 +20,7 @@ def fit_temperature(
     """Find camera.temperature for a segmentation model, from held-out images."""
     from ocular_safety.context.segmentation import Segmenter
     from ocular_safety.logs.labelled_images import paired_files
-    from ocular_safety.training import temperature
+    from ocular_safety.training.vision import temperature
 
     pixels = temperature.labelled_logits(
         Segmenter(model), paired_files(images, labels), show_progress

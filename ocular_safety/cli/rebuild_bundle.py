@@ -18,9 +18,9 @@ def rebuild_bundle(
     """Stop the simulated robot on each floor, and calibrate from its sensors."""
     check_suffix(out, ".bundle")
     from ocular_safety.bundle.files import write_bundle
-    from ocular_safety.training.encoder import require_pytorch, train_encoder
     from ocular_safety.training.pipeline import Options, calibrate_logs
-    from ocular_safety.training.simulated_logs import LABELS, simulated_logs
+    from ocular_safety.training.simulated.logs import LABELS, simulated_logs
+    from ocular_safety.training.vision.encoder import require_pytorch, train_encoder
 
     require_pytorch()
     parameters, options = sim_parameters(), Options(labels=LABELS, make_encoder=train_encoder)

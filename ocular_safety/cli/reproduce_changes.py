@@ -26,7 +26,7 @@ def changes(
     as_json: AsJson = False,
 ) -> None:
     """Coverage, detection and collisions when the floor or the robot changes in mid-run."""
-    from ocular_safety.evaluation.changes.campaign import change_campaign
+    from ocular_safety.evaluation.experiments.changes.campaign import change_campaign
     from ocular_safety.reports.changes import save_changes_plot
 
     check_suffix(plot, ".png", ".svg")

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from ocular_safety.cli.common import AsJson, print_json, say
+from ocular_safety.cli.common import AsJson, check_folder, print_json, say
 from ocular_safety.cli.groups import reproduce
-from ocular_safety.errors import InputError
 
 
 @reproduce.command()
@@ -18,14 +17,10 @@ def ocular(
     seed: Annotated[int, typer.Option(min=0, help="Seeds data, training and trials.")] = 0,
 ) -> None:
     """Calibrate from semantic images, and test on maps that were left out."""
-    from ocular_safety.training.encoder import require_pytorch
+    from ocular_safety.training.vision.encoder import require_pytorch
 
+    check_folder(out)
     require_pytorch()
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot create {out}: {error.strerror}") from error
-
     from rich.console import Console
 
     from ocular_safety.reports import ocular as pictures

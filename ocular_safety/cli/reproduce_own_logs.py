@@ -4,7 +4,12 @@ from typing import Annotated
 
 import typer
 
-from ocular_safety.cli.common import AsJson, print_json, print_table, show_progress, sim_parameters
+from ocular_safety.cli.common import (
+    AsJson,
+    print_rows,
+    show_progress,
+    sim_parameters,
+)
 from ocular_safety.cli.groups import reproduce
 
 _COLUMNS = {
@@ -32,7 +37,7 @@ def own_logs(
     as_json: AsJson = False,
 ) -> None:
     """Calibrate from a drive with no camera or reference, then try fresh stops and courses."""
-    from ocular_safety.evaluation.own_logs import try_own_logs
+    from ocular_safety.evaluation.experiments.own_logs import try_own_logs
     from ocular_safety.simulation.world import FLOORS
 
     parameters = sim_parameters().model_copy(update={"risk": risk})
@@ -40,7 +45,4 @@ def own_logs(
     rows = try_own_logs(
         parameters, floors, seconds, courses, seed, patchy, elsewhere, askew, show_progress
     )
-    if as_json:
-        print_json({"rows": rows, "risk": risk})
-    else:
-        print_table(rows, _COLUMNS)
+    print_rows({"rows": rows, "risk": risk}, as_json, _COLUMNS)

@@ -7,8 +7,7 @@ import typer
 from ocular_safety.cli.common import (
     AsJson,
     FirstSeed,
-    print_json,
-    print_table,
+    print_rows,
     show_progress,
     sim_parameters,
 )
@@ -22,12 +21,9 @@ def wall(
     as_json: AsJson = False,
 ) -> None:
     """Collisions and time lost on random courses that end 0.3 m from a wall."""
-    from ocular_safety.evaluation.wall import wall_campaign
+    from ocular_safety.evaluation.experiments.wall import wall_campaign
 
     result = wall_campaign(sim_parameters(), range(seed, seed + runs), show_progress)
-    if as_json:
-        print_json(result)
-        return
     columns = {
         "filter": ("filter", ""),
         "runs": ("runs", "d"),
@@ -36,10 +32,8 @@ def wall(
         "mean_time": ("time (s)", ".2f"),
         "time_lost": ("lost (s)", ".2f"),
     }
-    print_table(result["rows"], columns)
-    print(
-        f"Calibrated, it loses {result['time_lost_ratio']:.2f} of what robot.braking alone loses."
-    )
+    ratio = "Calibrated, it loses {time_lost_ratio:.2f} of what robot.braking alone loses."
+    print_rows(result, as_json, columns, ratio.format(**result))
 
 
 @reproduce.command()
@@ -49,12 +43,9 @@ def stops(
     as_json: AsJson = False,
 ) -> None:
     """The share of held-out abrupt stops that stay inside what was calibrated."""
-    from ocular_safety.evaluation.stops import stop_campaign
+    from ocular_safety.evaluation.experiments.stops import stop_campaign
 
     result = stop_campaign(sim_parameters(), range(seed, seed + count), show_progress)
-    if as_json:
-        print_json(result)
-        return
     columns = {
         "floor": ("floor", ""),
         "stops": ("stops", "d"),
@@ -62,8 +53,7 @@ def stops(
         "inside_envelope": ("inside the envelope", ".1%"),
         "worst_overrun": ("worst overrun (m)", ".3f"),
     }
-    print_table(result["rows"], columns)
-    print(f"The target is {1.0 - result['risk']:.1%}.")
+    print_rows(result, as_json, columns, f"The target is {1.0 - result['risk']:.1%}.")
 
 
 @reproduce.command()
@@ -73,12 +63,9 @@ def faults(
     as_json: AsJson = False,
 ) -> None:
     """Collisions and arrivals when an input, a slow node, the clock or the solver fails."""
-    from ocular_safety.evaluation.faults import fault_campaign
+    from ocular_safety.evaluation.experiments.faults import fault_campaign
 
     result = fault_campaign(sim_parameters(), range(seed, seed + runs), show_progress)
-    if as_json:
-        print_json(result)
-        return
     columns = {name: (name, "d") for name in ("runs", "collisions", "resumed", "arrived")}
-    print_table(result["rows"], {"fault": ("fault", ""), **columns})
-    print(f"Seeds that collided or did not resume: {result['failed_seeds'] or 'none'}")
+    failed = f"Seeds that collided or did not resume: {result['failed_seeds'] or 'none'}"
+    print_rows(result, as_json, {"fault": ("fault", ""), **columns}, failed)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ocular_safety.cli.common import AsJson, print_json, print_table, show_progress
+from ocular_safety.cli.common import AsJson, print_rows, show_progress
 from ocular_safety.cli.groups import reproduce
 
 _REGIONS = {
@@ -39,7 +39,4 @@ def warthog(
         rows = unseen_terrains(runs, compare, show_progress)
         extra = {"method": ("method", ""), "loss": ("pinball loss", ".4f")}
         columns = _REGIONS | (extra if compare else {})
-    if as_json:
-        print_json({"rows": rows})
-    else:
-        print_table(rows, columns)
+    print_rows({"rows": rows}, as_json, columns)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ocular_safety.arrays import Floats
-from ocular_safety.errors import InputError
+from ocular_safety.errors import InputError, one_line
 
 MAX_BYTES = 2_000_000_000
 _SEPARATORS = ",;\t| "
@@ -43,7 +43,7 @@ class Table:
         except UnicodeError:
             raise InputError(f"{file} is not UTF-8 text; save it as CSV UTF-8") from None
         except (pd.errors.ParserError, csv.Error) as error:
-            raise InputError(f"{file}: {' '.join(str(error).split())}") from None
+            raise InputError(f"{file}: {one_line(error)}") from None
         self._cells.index += header_line + 1
         if (beyond := self._text(len(self.names)).first_valid_index()) is not None:
             raise InputError(f"{file}, line {beyond!s}: it has more cells than the header")

@@ -1,24 +1,19 @@
 """Writes what `drive` hears into an MCAP bag, and notes on which floor that was."""
 
-import array
 import contextlib
 import functools
 import itertools
 import re
 import shutil
-from collections.abc import Mapping
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
-import numpy as np
-from rosbags.interfaces import Nodetype
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
-from ocular_safety.conversions.registry import writer
 from ocular_safety.errors import InputError
 from ocular_safety.files import write_atomically
+from ocular_safety.logs.serialiser import Serialiser
 from ocular_safety.logs.unfinished import OPEN_MARK, is_unfinished
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.parameters.yaml_files import read_yaml
@@ -72,7 +67,7 @@ class DriveLog(contextlib.AbstractContextManager["DriveLog"]):
         self._bag.open()
         write_atomically(self.path / OPEN_MARK, floor.encode())
         self._connections: dict[Port, Any] = {}
-        self._messages: dict[Port, Any] = {}
+        self._serialiser = Serialiser(self._types)
 
     def __exit__(self, *exception: object) -> None:
         self._bag.close()
@@ -97,25 +92,4 @@ class DriveLog(contextlib.AbstractContextManager["DriveLog"]):
         self._bag.write(self._connections[port], round(now * 1e9), data)
 
     def _write_record(self, port: Port, now: float, record: Any) -> None:
-        if port not in self._messages:
-            self._messages[port] = self._blank(port.message)
-        message = self._messages[port]
-        blank_of: Any = functools.partial(functools.partial, self._blank)
-        writer(port.message, blank_of)(message, record)
-        fields: Mapping[str, Any] = vars(message)
-        for name in [name for name in fields if isinstance(fields[name], array.array)]:
-            setattr(message, name, np.asarray(fields[name]))
-        self.write(now, port, self._types.serialize_cdr(message, port.message))
-
-    def _blank(self, message_type: str) -> SimpleNamespace:
-        def value(kind: Nodetype, detail: Any) -> Any:
-            if kind == Nodetype.NAME:
-                return self._blank(detail)
-            if kind == Nodetype.BASE:
-                return "" if detail[0] == "string" else 0
-            (element_kind, element), size = detail
-            size *= kind == Nodetype.ARRAY
-            return np.zeros(size, element[0]) if element_kind == Nodetype.BASE else []
-
-        fields = self._types.fielddefs[message_type][1]
-        return SimpleNamespace(**{name: value(*field) for name, field in fields})
+        self.write(now, port, self._serialiser.serialise(port, record))

@@ -112,15 +112,22 @@ def by_imu(log: Log, zero_at: float, until: float) -> Measurement:
 def by_wheels(log: Log, zero_at: float, until: float, braking: float) -> Measurement:
     """Believed only if they slowed no faster than the worst floor lets the robot slow."""
     speed = math.hypot(*_steady_wheels(log, zero_at)[:2])
-    times, ahead, left, turn = between(log.wheels, zero_at - _LEAD, until).T
-    yaw = _integral(turn, times)
-    position = _integral((ahead + 1j * left) * np.exp(1j * yaw), times)
-    track = _to_rest(np.column_stack([times, position.real, position.imag, yaw]), zero_at)
-    speeds = np.where(times > zero_at, np.hypot(ahead, left), math.inf)
+    rows = between(log.wheels, zero_at - _LEAD, until)
+    times, velocities = rows[:, 0], rows[:, 1:]
+    track = _to_rest(np.column_stack([times, integrated_poses(times, velocities)]), zero_at)
+    speeds = np.where(times > zero_at, np.hypot(*velocities.T[:2]), math.inf)
     began, ended = (times[np.argmax(speeds < share * speed)] for share in (0.9, 0.1))
     if 0.8 * speed > _MOST_GRIP * braking * (ended - began):
         raise UnmeasuredError(SLIPPED)
     return Measurement(track)
+
+
+def integrated_poses(times: Floats, velocities: Floats) -> Floats:
+    """Rows of x, y and yaw from the first pose, given velocities in the robot's frame."""
+    ahead, left, turn = velocities.T
+    yaw = _integral(turn, times)
+    position = _integral((ahead + 1j * left) * np.exp(1j * yaw), times)
+    return np.column_stack([position.real, position.imag, yaw])
 
 
 def between(rows: Floats, start: float, end: float) -> Floats:

@@ -1,15 +1,14 @@
 """The one page that `calibrate` writes."""
 
-import base64
-
 import jinja2
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ocular_safety.conformal.threshold import split_threshold
-from ocular_safety.reports.pictures import picture_of
-from ocular_safety.training.findings import Findings, describe_skipped, stop_lengths
+from ocular_safety.reports.pictures import address_of
+from ocular_safety.training.findings import Findings, stop_lengths
+from ocular_safety.training.remarks import describe_skipped
 
 _LEVELS = np.linspace(0.5, 0.99, 50)
 _PAGE = """<!doctype html>
@@ -27,7 +26,7 @@ Latency {{ "%.3f" % latency }} s. Stops measured by
 {% for name, count in sources.items() %}{{ name }}: {{ count }}. {% endfor %}</p>
 {% for line in advice %}<p><b>{{ line }}</b></p>{% endfor %}
 {% for line in remarks %}<p>{{ line }}</p>{% endfor %}
-<img alt="Stopping distance, coverage and stops by speed" src="data:image/png;base64,{{ plots }}">
+<img alt="Stopping distance, coverage and stops by speed" src="{{ plots }}">
 <table><tr><th>floor<th>stops<th>calibrated to, m/s<th>friction<th>braking, m/s²
 <th>stop from top speed, m<th>drift, m/m
 {% for row in floors %}{% set friction = row.estimates.get("friction") %}
@@ -58,13 +57,13 @@ def calibration_page(findings: Findings) -> str:
     for floor, row in enumerate(figure.subplots(count, 3, squeeze=False)):
         for draw, axes in zip((_distances, _coverage, _counts), row, strict=True):
             draw(axes, findings, floor)
-    picture, summary = picture_of(figure, dpi=110), findings.summary()
+    summary = findings.summary()
     page: str = jinja2.Template(_PAGE, autoescape=True).render(
         summary,
         logs=findings.bundle.manifest.logs,
         remarks=[*summary["notes"], *describe_skipped(findings.skipped)],
         titles=_TITLES,
-        plots=base64.b64encode(picture).decode(),
+        plots=address_of(figure, dpi=110),
     )
     return page
 

@@ -1,6 +1,5 @@
 """The pictures of a campaign's report."""
 
-import base64
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,7 +12,7 @@ from ocular_safety.evaluation.campaign.runner import OURS, Outcome
 from ocular_safety.evaluation.campaign.summary import interval
 from ocular_safety.evaluation.planar.comparison import PHASES, held_back
 from ocular_safety.evaluation.planar.filters import FILTERS, FREE
-from ocular_safety.reports.pictures import picture_of
+from ocular_safety.reports.pictures import address_of
 
 Runs = dict[str, dict[int, Outcome]]  # by filter and seed
 _PALETTE = "#1f6fd0 #c62828 #999999 #e8a33d #b35900 #7b1fa2 #2e7d32 #6d4c41 #00838f #222222"
@@ -29,10 +28,6 @@ def _panel(height: float, **labels: str) -> tuple[Figure, Axes]:
     panel.set(**labels)
     panel.spines[["top", "right"]].set_visible(False)
     return figure, panel
-
-
-def _address(figure: Figure) -> str:
-    return "data:image/png;base64," + base64.b64encode(picture_of(figure)).decode()
 
 
 def _rates(panel: Axes, counts: dict[str, list[tuple[int, int]]], ticks: Sequence[str]) -> None:
@@ -60,7 +55,7 @@ def collisions(rows: list[dict[str, Any]]) -> str:
     figure, panel = _panel(3.6, ylabel="runs with a collision (%)")
     _rates(panel, counts, suites)
     panel.tick_params(axis="x", labelrotation=35)
-    return _address(figure)
+    return address_of(figure)
 
 
 def time_lost(runs: Runs) -> str:
@@ -83,7 +78,7 @@ def time_lost(runs: Runs) -> str:
     panel.set_yticks(range(len(losses)), list(losses))
     panel.axvline(0.0, color="#cccccc", zorder=0)
     panel.invert_yaxis()
-    return _address(figure)
+    return address_of(figure)
 
 
 def causes(runs: Runs) -> str:
@@ -91,7 +86,7 @@ def causes(runs: Runs) -> str:
     figure, panel = _panel(2.4, xlabel="command withheld in a run (s at full command)")
     panel.barh(list(seconds), list(seconds.values()), color=_COLOURS[OURS])
     panel.invert_yaxis()
-    return _address(figure)
+    return address_of(figure)
 
 
 def coverage(rows: list[dict[str, Any]]) -> str:
@@ -101,7 +96,7 @@ def coverage(rows: list[dict[str, Any]]) -> str:
         pairs[PHASES.index(row["phase"])] += round(row["inside"] * row["stops"]), row["stops"]
     figure, panel = _panel(2.8, ylabel="stops inside the envelope (%)", xlabel="the change")
     _rates(panel, {name: pairs.tolist() for name, pairs in counts.items()}, PHASES)
-    return _address(figure)
+    return address_of(figure)
 
 
 def wrong_context(results: Results) -> str:
@@ -113,4 +108,4 @@ def wrong_context(results: Results) -> str:
     labels = {"xlabel": "true friction, as a share of what the floor's look allows"}
     figure, panel = _panel(2.8, ylabel="runs with a collision (%)", **labels)
     _rates(panel, {name: pairs.tolist() for name, pairs in counts.items()}, _RATIO_NAMES)
-    return _address(figure)
+    return address_of(figure)

@@ -6,8 +6,8 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from ocular_safety.evaluation.changes.campaign import DEFAULT, FIXED, PROBING
-from ocular_safety.evaluation.changes.scenarios import CHANGES
+from ocular_safety.evaluation.experiments.changes.campaign import DEFAULT, FIXED, PROBING
+from ocular_safety.evaluation.experiments.changes.scenarios import CHANGES
 from ocular_safety.reports.pictures import save_figure
 
 _STYLES = {DEFAULT: ("#1f6fd0", "o"), PROBING: ("#2e7d32", "^"), FIXED: ("#c62828", "x")}

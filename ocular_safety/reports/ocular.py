@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Patch, Rectangle
 
 from ocular_safety.errors import InputError
+from ocular_safety.reports.pictures import save_figure
 from ocular_safety.studies.ocular.comparison import Leaves, Result
 from ocular_safety.studies.ocular.maps import GOAL_RADIUS, Map
 
@@ -46,7 +47,7 @@ def draw_trajectories(results: Sequence[Result], path: Path) -> None:
         Patch(color=_SLIPPERY, label="slippery floor"),
     ]
     figure.legend(handles=handles, loc="outside lower center", ncols=4, frameon=False)
-    figure.savefig(path, dpi=100)
+    save_figure(figure, path, dpi=100)
 
 
 def draw_leaves(results: Sequence[Result], path: Path) -> None:
@@ -66,7 +67,7 @@ def draw_leaves(results: Sequence[Result], path: Path) -> None:
     figure.colorbar(dots, ax=panels, label="the leaf's covariance scale", extend="both", shrink=0.7)
     methods = "; ".join(dict.fromkeys(result.method for result, _ in trees))
     figure.suptitle(f"The leaves of {methods}, at the test transitions")
-    figure.savefig(path, dpi=100)
+    save_figure(figure, path, dpi=100)
 
 
 def _draw_motion(panels: Sequence[Axes], map_: Map, leaves: Leaves) -> None:

@@ -1,5 +1,6 @@
-"""A figure as bytes, or as a file that is written atomically."""
+"""A figure as an address within a page, or as a file that is written atomically."""
 
+import base64
 import io
 from pathlib import Path
 
@@ -14,6 +15,10 @@ def picture_of(figure: Figure, form: str = "png", dpi: float | None = None) -> b
     return picture.getvalue()
 
 
-def save_figure(figure: Figure, file: Path) -> None:
+def address_of(figure: Figure, dpi: float | None = None) -> str:
+    return "data:image/png;base64," + base64.b64encode(picture_of(figure, dpi=dpi)).decode()
+
+
+def save_figure(figure: Figure, file: Path, dpi: float | None = None) -> None:
     """In the format that the file's name ends in."""
-    write_atomically(file, picture_of(figure, file.suffix[1:] or "png"))
+    write_atomically(file, picture_of(figure, file.suffix[1:] or "png", dpi))

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from ocular_safety.files import write_atomically
-from ocular_safety.reports.pictures import picture_of
+from ocular_safety.reports.pictures import save_figure
 from ocular_safety.studies.randomization.comparison import METHODS, Result
 
 _COLOURS = {"CE": "#d55e00", "DR": "#0072b2", "RC": "#009e73"}
@@ -27,4 +26,4 @@ def draw_costs(results: Sequence[Result], file: Path) -> None:
     costs.legend(loc="upper right", fontsize=9)
     shares.set(ylim=(0.0, 1.02), xlabel="experiments", ylabel="share of seeds")
     shares.set_title("Gains that stabilise the true system", fontsize=10)
-    write_atomically(file, picture_of(figure, dpi=100))
+    save_figure(figure, file, dpi=100)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from ocular_safety.arrays import interpolated
 from ocular_safety.evaluation.replay import Replay
 from ocular_safety.reports.pictures import save_figure
 
@@ -45,7 +46,7 @@ def save_replay_plot(result: Replay, title: str, file: Path) -> None:
             panels[str(axis)].plot(
                 times[at], outputs[at, axis], label=f"{cause} ({count})", **style
             )
-        panels["track"].plot(*(np.interp(times[at], stamps, values) for values in track.T), **style)
+        panels["track"].plot(*interpolated(times[at], stamps, track).T, **style)
     legend = figure.legend(
         *panels["0"].get_legend_handles_labels(), loc="outside lower center", ncols=3
     )

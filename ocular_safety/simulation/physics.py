@@ -1,25 +1,21 @@
 """The robot's body in PyBullet. Skids come from the contact between wheel and floor."""
 
 import math
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import pybullet
 
 from ocular_safety.records.sensors import Quaternion, Triple
-from ocular_safety.resources import resource
 from ocular_safety.robots.planar.poses import compose
-from ocular_safety.simulation.scenery import GROUND, WHEELS, Scenery
-from ocular_safety.simulation.world import FLOORS, Point, World
+from ocular_safety.simulation.chassis import WHEEL_PLACES, load_robot
+from ocular_safety.simulation.scenery import Scenery
+from ocular_safety.simulation.world import FLOORS, World
 
 GRAVITY = 9.81
 _STEP = 0.005  # s
-_WHEELS = [(x, y, 0.0) for y in (0.17, -0.17) for x in (0.13, -0.13)]  # m, as in the URDF
 _WHEEL_RADIUS = 0.07  # m
 _WHEELS_MASS = 4.0 * (0.5 + 0.02 / _WHEEL_RADIUS**2)  # kg, with their inertia, as in the URDF
 _TRACK = 0.68  # m; twice what the wheels stand apart, as is usual for skid steering
-_CHASSIS = '<box size="0.5 0.4 0.12"/>'
 _idle_clients: list[int] = []  # connecting takes as long as a second of driving
 
 
@@ -28,36 +24,6 @@ def _headless_client() -> int:
         return _idle_clients.pop()
     except IndexError:
         return int(pybullet.connect(pybullet.DIRECT))
-
-
-def _load_robot(world: World, client: int) -> int:
-    with tempfile.TemporaryDirectory() as folder:
-        file = resource("sim/robot.urdf")
-        if world.body.outline:
-            file = _with_outline(file, world.body.outline, Path(folder))
-        robot: int = pybullet.loadURDF(
-            str(file),
-            (*world.start[:2], 0.0),
-            pybullet.getQuaternionFromEuler((0.0, 0.0, world.start[2])),
-            flags=pybullet.URDF_USE_INERTIA_FROM_FILE,
-            physicsClientId=client,
-        )
-    # A wheel rolls as a sphere, which is wider than the wheel and reaches beyond the footprint.
-    for wheel in range(len(_WHEELS)):
-        pybullet.setCollisionFilterGroupMask(robot, wheel, WHEELS, GROUND, physicsClientId=client)
-    return robot
-
-
-def _with_outline(urdf: Path, outline: list[Point], folder: Path) -> Path:
-    """A copy whose chassis is a prism over `outline`."""
-    count = len(outline)
-    lines = [f"v {x} {y} {z}" for z in (-0.06, 0.06) for x, y in outline]
-    lines += [f"f {i + 1} {(i + 1) % count + 1} {i + 1 + count}" for i in range(count)]
-    lines += [f"f {count + 1} {count + i} {count + i + 1}" for i in range(2, count)]
-    (folder / "hull.obj").write_text("\n".join(lines) + "\n", encoding="utf-8")
-    text = urdf.read_text(encoding="utf-8").replace(_CHASSIS, '<mesh filename="hull.obj"/>')
-    (folder / urdf.name).write_text(text, encoding="utf-8")
-    return folder / urdf.name
 
 
 class Physics:
@@ -75,7 +41,7 @@ class Physics:
             (patch.box, patch.friction or random.uniform(*FLOORS[patch.floor].friction))
             for patch in world.patches
         ]
-        self._robot = _load_robot(world, client)
+        self._robot = load_robot(world, client)
         pybullet.changeDynamics(
             self._robot, -1, linearDamping=0.0, angularDamping=0.0, physicsClientId=client
         )
@@ -86,7 +52,7 @@ class Physics:
         self._mass, _, self._inertia = pybullet.getDynamicsInfo(self._robot, -1, client)[:3]
         self.payload, self.brakes, self.grip = 0.0, 1.0, 1.0
         self._load(world.body.payload)
-        self.frictions = [0.0] * len(_WHEELS)
+        self.frictions = [0.0] * len(WHEEL_PLACES)
         self._left = self._right = 0.0  # what the motors aim for, m/s
         self._read_state()
 
@@ -128,7 +94,7 @@ class Physics:
 
     def hardest_braking(self) -> float:
         """What the floor and the motors allow here and now, m/s²."""
-        force = len(_WHEELS) * self._body.motor_torque * self.brakes / _WHEEL_RADIUS
+        force = len(WHEEL_PLACES) * self._body.motor_torque * self.brakes / _WHEEL_RADIUS
         motors = force / (self._mass + self.payload + _WHEELS_MASS)
         return float(min(GRAVITY * max(self.frictions), motors))
 
@@ -185,7 +151,7 @@ class Physics:
 
     def _set_frictions(self) -> None:
         # One floor with friction set wheel by wheel has no seams for a wheel to trip on.
-        for wheel, place in enumerate(_WHEELS):
+        for wheel, place in enumerate(WHEEL_PLACES):
             x, y, _ = compose(self.pose, place)
             friction = self.grip * self.friction_at(x, y)
             if friction != self.frictions[wheel]:

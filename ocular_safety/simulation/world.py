@@ -86,9 +86,7 @@ class Change(Data):
     at: float = Field(ge=0.0)
     duration: float = Field(default=0.0, ge=0.0)
     payload: float = Field(default=0.0, ge=0.0)  # kg added
-    brakes: float = Field(
-        default=1.0, gt=0.0, le=1.0
-    )  # the share of the braking torque that is left
+    brakes: float = Field(default=1.0, gt=0.0, le=1.0)  # the share of their torque that is left
     grip: float = Field(default=1.0, gt=0.0)  # a factor on every floor's friction
     push: tuple[float, float] = (0.0, 0.0)  # m/s added at once, ahead and to the left
 

@@ -15,8 +15,8 @@ from ocular_safety.errors import InputError
 from ocular_safety.parameters.schema import Parameters, StackParameters
 from ocular_safety.records.knowledge import Dynamics
 from ocular_safety.records.sensors import Command, Odometry
-from ocular_safety.robots.planar.poses import compose, invert
 from ocular_safety.sensing.frames import Frames
+from ocular_safety.sensing.reference import base_pose
 from ocular_safety.stack.component import Handler, Port
 from ocular_safety.stack.memory import Learner
 from ocular_safety.stack.ports import CALIBRATION, DYNAMICS, TRACKS, Ports
@@ -102,11 +102,8 @@ class CalibrationNode(Calibrator):
         self._recorder.on_command(command.stamp or now, command.velocity)
 
     def _on_reference(self, now: float, odometry: Odometry) -> None:
-        mount = self._frames.mount(odometry.frame or self._frames.base)
-        if mount is None:
-            return
-        sensor = mount[0, 3], mount[1, 3], math.atan2(mount[1, 0], mount[0, 0])
-        stop = self._recorder.on_pose(odometry.stamp, compose(odometry.pose, invert(sensor)))
+        pose = base_pose(odometry, self._frames)
+        stop = pose and self._recorder.on_pose(odometry.stamp, pose)
         if stop and self._foreseen:
             model, encodings = self._foreseen.model, self._foreseen.context.encodings
             self.add(now, score_stop(stop, self._robot, model, encodings))

@@ -17,8 +17,8 @@ from ocular_safety.logs.log import UNNAMED_FLOOR, Log
 from ocular_safety.logs.measured_stops import MeasuredStop
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.progress import Progress
-from ocular_safety.training.findings import describe_leaf, describe_skipped, notes_of
 from ocular_safety.training.leaves import leaves_of
+from ocular_safety.training.remarks import describe_leaf, describe_skipped, notes_of
 from ocular_safety.training.splits import block_length
 from ocular_safety.training.stop_scores import score_stops, stops_in
 

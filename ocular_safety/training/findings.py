@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,6 @@ from ocular_safety.calibration.scoring import Scored
 from ocular_safety.calibration.thresholds import Thresholds
 from ocular_safety.conformal.threshold import samples_needed
 from ocular_safety.dynamics.compact import compact
-from ocular_safety.dynamics.features import entry_features
 from ocular_safety.dynamics.model import DynamicsModel
 from ocular_safety.errors import InputError
 from ocular_safety.filter.table import fold
@@ -24,9 +23,14 @@ from ocular_safety.logs.measured_stops import MeasuredStop
 from ocular_safety.records.knowledge import CompactModel, Context, Dynamics
 from ocular_safety.records.motion import BrakingTable, Doubt
 from ocular_safety.training.model.fit import Errors, FittedModel
-from ocular_safety.training.splits import LEAST_FITTING, stops_needed
-
-_USUAL_STOP = 5.0  # s that `drive` takes for one
+from ocular_safety.training.remarks import (
+    describe_leaf,
+    describe_skipped,
+    minutes_for,
+    more_stops,
+    notes_of,
+)
+from ocular_safety.training.splits import LEAST_FITTING
 
 
 @dataclass(frozen=True)
@@ -53,13 +57,18 @@ class Findings:
         return compact(self.model, self.bundle.manifest, self.bundle.prototypes)
 
     @cached_property
-    def table(self) -> BrakingTable:
-        """What the filter will rely on, with a stretch for each floor."""
+    def dynamics(self) -> Dynamics:
+        """As the slow nodes would send it, with a stretch for each floor and no ground seen."""
         bundle, familiar = self.bundle, np.ones(len(self.floors), bool)
-        cells = np.zeros((0, 0), np.uint8)
-        context = Context(0.0, "", "", (0.0, 0.0, 0.0), 1.0, cells, bundle.prototypes, familiar)
-        calibration = Thresholds(bundle, self.risk).calibration(0.0)
-        return fold(Dynamics(context, "", self.compacted), calibration, bundle.manifest.robot)[0]
+        cells, origin = np.zeros((0, 0), np.uint8), (0.0, 0.0, 0.0)
+        context = Context(0.0, "", bundle.id, origin, 1.0, cells, bundle.prototypes, familiar)
+        return Dynamics(context, bundle.id, self.compacted)
+
+    @cached_property
+    def table(self) -> BrakingTable:
+        """What the filter will rely on, under the conformal risk measure."""
+        calibration = Thresholds(self.bundle, self.risk).calibration(0.0)
+        return fold(self.dynamics, calibration, self.bundle.manifest.robot)[0]
 
     def check(self) -> None:
         if np.isinf(self.bundle.thresholds(self.risk)).all():
@@ -69,10 +78,8 @@ class Findings:
     def advice(self) -> list[str]:
         lines, top = [], self.bundle.manifest.robot.max_velocity[0]
         for row in self.floor_rows:
-            if row["more_stops"]:
-                line = (
-                    f"{row['floor']} has {row['stops']} stops, and needs {_more(row['more_stops'])}"
-                )
+            if lacking := row["more_stops"]:
+                line = f"{row['floor']} has {row['stops']} stops, and needs {more_stops(lacking)}"
                 if (block := row["block_length"]) > 1:
                     line += f", as its stops are so alike that every {block:.3g} count as one"
                 lines.append(line)
@@ -119,7 +126,7 @@ class Findings:
                     "scored_stops": len(floor.scoring),
                     "block_length": max((row["block_length"] for row in leaves), default=1),
                     "more_stops": more,
-                    "more_minutes": _minutes(more),
+                    "more_minutes": minutes_for(more),
                     "calibrated_speed": float((speeds * is_known).max()),
                     "braking": float(table.braking[index, -1, 0]),
                     "drift": float(table.drift[index, -1, 0]),
@@ -156,44 +163,3 @@ def stop_lengths(stops: BrakingTable | CompactModel, stretch: int) -> Floats:
         stops.braking[stretch, :, 0],
     )
     return np.asarray(speeds * lag + speeds**2 / (2.0 * braking))
-
-
-def describe_leaf(bundle: Bundle, leaf: int, speeds: Floats) -> dict[str, Any]:
-    """Its floor, and the speeds ahead that it holds on the model's grid of `speeds`."""
-    features = entry_features(speeds, bundle.prototypes)
-    leaves = bundle.partition.leaves(features.reshape(-1, features.shape[-1]))
-    floors, bins, axes = np.nonzero(leaves.reshape(features.shape[:-1]) == leaf)
-    if not floors.size:
-        return {"leaf": leaf, "floor": "none", "speeds": ""}
-    edges, bins = np.append(0.0, speeds[:, axes.min()]), bins[axes == axes.min()]
-    span = f"{edges[bins.min()]:.2f} to {edges[bins.max() + 1]:.2f} m/s"
-    names = list(bundle.manifest.floors)
-    return {
-        "leaf": leaf,
-        "floor": ", ".join(names[floor] for floor in np.unique(floors)),
-        "speeds": span + " sideways" * bool(axes.min()),
-    }
-
-
-def describe_skipped(skipped: Mapping[str, int]) -> list[str]:
-    return [f"{count} stops were left out because {cause}" for cause, count in skipped.items()]
-
-
-def notes_of(logs: Sequence[Log]) -> list[str]:
-    return [f"{log.name}: {note}" for log in logs for note in log.notes]
-
-
-def too_few_stops(
-    logs: Sequence[Log], skipped: Mapping[str, int], risk: float, confidence: float
-) -> str:
-    causes = describe_skipped(skipped) or ["only a steady command and then a zero is a stop"]
-    wanted = f"each floor needs {_more(stops_needed(risk, confidence))}"
-    return "; ".join(["there are too few abrupt stops", wanted, *causes, *notes_of(logs)[:3]])
-
-
-def _minutes(stops: int) -> int:
-    return math.ceil(stops * _USUAL_STOP / 60.0)
-
-
-def _more(stops: int) -> str:
-    return f"{stops} more (about {_minutes(stops)} min of `ocular-safety drive`)"

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.integrate import cumulative_trapezoid
 
 from ocular_safety.arrays import Floats
 from ocular_safety.calibration.recorder import mean_velocity
@@ -16,11 +15,11 @@ from ocular_safety.dynamics.model import DynamicsModel
 from ocular_safety.errors import InputError
 from ocular_safety.filter.safety_filter import SafetyFilter
 from ocular_safety.logs.log import Log
+from ocular_safety.logs.true_motion import integrated_poses
 from ocular_safety.parameters.catalogue import flatten
 from ocular_safety.parameters.files import load_parameters
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.parameters.validation import validate
-from ocular_safety.records.knowledge import Context, Dynamics
 from ocular_safety.training.pipeline import Options, calibrate_logs
 
 Step = Callable[[Floats, Floats], Floats | tuple[Floats, Floats]]
@@ -76,11 +75,9 @@ def calibrated_filter(
     for line in findings.advice:
         warnings.warn(line, stacklevel=2)
 
-    bundle, safety = findings.bundle, SafetyFilter(parameters)
-    cells, familiar = np.zeros((0, 0), np.uint8), np.ones(1, bool)
-    context = Context(0.0, "", bundle.id, (0.0, 0.0, 0.0), 1.0, cells, bundle.prototypes, familiar)
-    calibration = Thresholds(bundle, parameters.risk, parameters.risk_measure).calibration(0.0)
-    safety.knowledge.pin(Dynamics(context, bundle.id, findings.compacted), calibration, 0)
+    safety = SafetyFilter(parameters)
+    thresholds = Thresholds(findings.bundle, parameters.risk, parameters.risk_measure)
+    safety.knowledge.pin(findings.dynamics, thresholds.calibration(0.0), 0)
     return safety
 
 
@@ -99,7 +96,7 @@ def _logs(
         raise InputError(f"time needs seconds, {_STEPS[0]} to {_STEPS[1]} apart, not {step:g}")
     logs = []
     for rows in np.split(np.arange(len(times)), 1 + np.flatnonzero(intervals <= 0.0)):
-        poses = _integrated(times[rows], motions[rows]) if pose is None else motions[rows]
+        poses = integrated_poses(times[rows], motions[rows]) if pose is None else motions[rows]
         sent, reference = (np.column_stack([times[rows], each]) for each in (commands[rows], poses))
         if len(rows) > 1:
             # An episode that starts in motion was not under a zero command before it.
@@ -121,10 +118,3 @@ def _numbers(name: str, values: Any, rows: int | None) -> Floats:
     if not np.isfinite(array).all():
         raise InputError(f"{name} is not finite in row {np.argwhere(~np.isfinite(array))[0, 0]}")
     return array
-
-
-def _integrated(times: Floats, velocities: Floats) -> Floats:
-    yaw = cumulative_trapezoid(velocities[:, 2], times, initial=0.0)
-    moving = (velocities[:, 0] + 1j * velocities[:, 1]) * np.exp(1j * yaw)
-    position = cumulative_trapezoid(moving, times, initial=0.0)
-    return np.column_stack([position.real, position.imag, yaw])

@@ -7,13 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from ocular_safety.arrays import Floats, Integers
-from ocular_safety.bundle.contents import Bundle, ScoredStops
+from ocular_safety.bundle.contents import MOTION_FEATURES, Bundle, ScoredStops
 from ocular_safety.calibration.scoring import Scored
 from ocular_safety.conformal.partition import LEAF, Partition
 from ocular_safety.training.partition import fit_partition
 from ocular_safety.training.splits import block_length, run_length
 
-_MOTION = 2  # the features before the encoding: axis and speed
 _RESERVE = 2.5  # a floor is split only into leaves that expect this many times the scores needed
 _PRUNING = 10.0
 ONE_LEAF = Partition(np.full(1, LEAF, np.int32), np.zeros(1), *np.zeros((2, 1), np.int32))
@@ -34,9 +33,9 @@ def with_scores(
         trees.append(ONE_LEAF)
         if own:
             features = np.array([stop.features for stop in own])
-            noise[floor] = features[:, _MOTION:][:, : draft.appearance_size].std(axis=0)
+            noise[floor] = features[:, MOTION_FEATURES:][:, : draft.appearance_size].std(axis=0)
             scores = np.array([stop.score for stop in own])
-            trees[floor] = fit_partition(features[:, :_MOTION], scores, least, _PRUNING)
+            trees[floor] = fit_partition(features[:, :MOTION_FEATURES], scores, least, _PRUNING)
     partition = _join(trees, appearance, noise)
 
     stops = [stop for own in held_out for stop in own]
@@ -74,7 +73,7 @@ def _join(trees: list[Partition], appearance: Floats, noise: Floats) -> Partitio
     start = 1 + len(low.feature)
     high_left = high.left + np.where(high.feature == LEAF, low.leaf_count, start)
     return Partition(
-        np.r_[_MOTION + feature, low.feature, high.feature].astype(np.int32),
+        np.r_[MOTION_FEATURES + feature, low.feature, high.feature].astype(np.int32),
         np.r_[values[place : place + 2, feature].mean(), low.split, high.split],
         np.r_[1, low.left + (low.feature != LEAF), high_left].astype(np.int32),
         np.r_[start, low.right + 1, high.right + start].astype(np.int32),

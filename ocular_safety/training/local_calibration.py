@@ -14,8 +14,8 @@ from ocular_safety.conformal.local_calibration import LocalCalibration, tree_fea
 from ocular_safety.conformal.novelty import fit_novelty
 from ocular_safety.conformal.threshold import leaf_thresholds, samples_needed
 from ocular_safety.errors import InputError
-from ocular_safety.training.encoder import train_encoder
 from ocular_safety.training.partition import fit_partition
+from ocular_safety.training.vision.encoder import train_encoder
 
 
 @dataclass(frozen=True)

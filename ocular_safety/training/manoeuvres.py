@@ -6,7 +6,7 @@ import numpy as np
 from scipy.integrate import cumulative_trapezoid
 from scipy.interpolate import make_smoothing_spline
 
-from ocular_safety.arrays import Floats
+from ocular_safety.arrays import Floats, interpolated
 from ocular_safety.logs.measured_stops import MeasuredStop
 from ocular_safety.logs.true_motion import UnmeasuredError, between, scan_odometry
 from ocular_safety.robots.planar.poses import invert
@@ -57,7 +57,7 @@ def _velocity(track: Floats, imu: Floats, stamps: Floats) -> Floats:
     times, poses = track[:, 0] - stamps[0], track[:, 1:]
     at, interval = stamps - stamps[0], np.diff(times).mean()
     heading = np.exp(1j * np.interp(at, times, poses[:, 2]))
-    rates = _resample(at, times, np.gradient(poses, times, axis=0))
+    rates = interpolated(at, times, np.gradient(poses, times, axis=0))
     if len(times) >= _LEAST_POSES:
         spline = make_smoothing_spline(times, poses, lam=_ALONE**4 / interval)
         rates = spline(at, 1)
@@ -67,13 +67,9 @@ def _velocity(track: Floats, imu: Floats, stamps: Floats) -> Floats:
         gained = cumulative_trapezoid(force, felt, initial=0.0)
         felt_rates = np.column_stack([gained.real, gained.imag, imu[:, 3]])
         moved = cumulative_trapezoid(felt_rates, felt, axis=0, initial=0.0)
-        left = poses - _resample(times, felt, moved)
+        left = poses - interpolated(times, felt, moved)
         spline = make_smoothing_spline(times, left, lam=_WITH_IMU**4 / interval)
         if np.sqrt(np.mean((spline(times) - left) ** 2)) < _AGREEMENT:
-            rates = spline(at, 1) + _resample(at, felt, felt_rates)
+            rates = spline(at, 1) + interpolated(at, felt, felt_rates)
     body = (rates[:, 0] + 1j * rates[:, 1]) / heading
     return np.column_stack([body.real, body.imag, rates[:, 2]])
-
-
-def _resample(at: Floats, times: Floats, rows: Floats) -> Floats:
-    return np.column_stack([np.interp(at, times, column) for column in rows.T])

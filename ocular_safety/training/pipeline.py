@@ -18,13 +18,15 @@ from ocular_safety.progress import Progress, silent
 from ocular_safety.records.knowledge import MAX_STRETCHES
 from ocular_safety.robots.planar.stops import SCORED_AXES
 from ocular_safety.training.balance import balanced
-from ocular_safety.training.findings import Findings, FloorStops, too_few_stops
-from ocular_safety.training.floors import Looks, learn_looks, share_encoder, sort_by_floor
+from ocular_safety.training.findings import Findings, FloorStops
+from ocular_safety.training.floors import sort_by_floor
 from ocular_safety.training.leaves import NO_STOPS, ONE_LEAF, with_scores
 from ocular_safety.training.manoeuvres import manoeuvre
 from ocular_safety.training.model.fit import fit_model
+from ocular_safety.training.remarks import too_few_stops
 from ocular_safety.training.splits import choose_fitting
 from ocular_safety.training.stop_scores import score_stops, stops_in
+from ocular_safety.training.vision.looks import Looks, learn_looks, share_encoder
 
 _SPEED_COUNT = 8
 _LEAST_STOPS = 5  # on a floor, for it to enter the bundle

@@ -15,7 +15,7 @@ from ocular_safety.logs.measured_stops import MeasuredStop, measure_stops
 from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.progress import Progress, silent
 from ocular_safety.records.motion import Stop
-from ocular_safety.training.floors import footprints_of
+from ocular_safety.training.vision.looks import footprints_of
 
 _FEW_LOGS = 20  # each of which gets a progress bar
 

@@ -1,12 +1,13 @@
 """A campaign's runs, gathered into rows."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from scipy.stats import binomtest
 
+from ocular_safety.conformal.risk_measures import cvar
 from ocular_safety.evaluation.campaign.campaign import Results
 from ocular_safety.evaluation.campaign.runner import Outcome
 
@@ -18,13 +19,6 @@ def interval(count: int, total: int) -> tuple[float, float]:
     """Clopper and Pearson's, for a rate."""
     low, high = binomtest(count, total).proportion_ci(CONFIDENCE)
     return float(low), float(high)
-
-
-def cvar(values: Sequence[float], tail: float = TAIL) -> float:
-    """The mean of the greatest values. One that straddles the tail's edge counts in part."""
-    size = tail * len(values)
-    weights = np.clip(size - np.arange(len(values)), 0.0, 1.0)
-    return float(weights @ np.sort(values)[::-1] / size)
 
 
 def mean(values: Iterable[float | None]) -> float | None:
@@ -69,7 +63,7 @@ def details(results: Results) -> list[dict[str, Any]]:
         tails = {
             "collision_interval": interval(row["collisions"], row["runs"]),
             "worst_impact": max(impacts) if is_measured else None,
-            "impact_cvar": cvar(impacts) if is_measured else None,
+            "impact_cvar": cvar(np.array(impacts), TAIL) if is_measured else None,
             "collided_seeds": [seed for seed, run in runs.items() if run.collided],
             "means": {name: mean(values) for name, values in numbers.items()},
         }

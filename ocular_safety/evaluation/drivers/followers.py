@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ocular_safety.arrays import Floats
+from ocular_safety.arrays import Floats, interpolated
 from ocular_safety.evaluation.drivers.driver import PERIOD, Driver
 from ocular_safety.evaluation.planar.scenario import Scenario
 from ocular_safety.parameters.schema import Parameters
@@ -27,7 +27,7 @@ def rounded_path(scenario: Scenario) -> Floats:
     corners = np.array([scenario.world.start[:2], *scenario.route, scenario.world.goal])
     along = np.concatenate([[0.0], np.cumsum(np.hypot(*np.diff(corners, axis=0).T))])
     marks = np.linspace(0.0, along[-1], 3 + int(along[-1] / _STEP))
-    points = np.column_stack([np.interp(marks, along, values) for values in corners.T])
+    points = interpolated(marks, along, corners)
     # An odd reflection keeps both ends in place.
     padded = np.pad(points, ((len(marks),) * 2, (0, 0)), "reflect", reflect_type="odd")
     smooth: Floats = gaussian_filter1d(padded, scenario.rounding / _STEP, axis=0)

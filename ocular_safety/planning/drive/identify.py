@@ -11,7 +11,7 @@ from ocular_safety.arrays import Floats
 from ocular_safety.errors import InputError
 from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.planning.drive.manoeuvres import SPARE, Manoeuvre, Outcome, roomiest_turn
-from ocular_safety.planning.drive.measuring import MeasuredStop, measure
+from ocular_safety.planning.drive.measuring import TriedStop, measure
 from ocular_safety.planning.drive.room import Room
 from ocular_safety.records.sensors import Triple
 
@@ -33,13 +33,13 @@ _CAUTION, _SPARE_TIME = 0.8, 0.02  # of the braking; s
 
 class Identification:
     def __init__(self, robot: RobotParameters) -> None:
-        self.stops: list[MeasuredStop] = []
+        self.stops: list[TriedStop] = []
         self._robot = robot
         self._steps: Iterator[Manoeuvre] | None = None
         self._pose: Triple = 0.0, 0.0, 0.0
         self._axes = {"omni": (0, 1, 2), "ackermann": (0,)}.get(robot.kind, (0, 2))
         self._unmeasured = 0
-        self.on_stop: Callable[[MeasuredStop], None] = lambda stop: None
+        self.on_stop: Callable[[TriedStop], None] = lambda stop: None
 
     def choose(self, room: Room, pose: Triple) -> Manoeuvre | None:
         self._pose, self._steps = pose, self._steps or self._step_up(room)
@@ -87,7 +87,7 @@ class Identification:
             "stops": len(self.stops),
         }
 
-    def _of(self, axis: int) -> list[MeasuredStop]:
+    def _of(self, axis: int) -> list[TriedStop]:
         return [stop for stop in self.stops if stop.axis == axis]
 
     def _braking(self, axis: int) -> float:

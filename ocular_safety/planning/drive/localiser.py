@@ -17,6 +17,7 @@ from ocular_safety.records.sensors import Odometry, Scan, Triple
 from ocular_safety.robots.planar.poses import compose, invert, place
 from ocular_safety.sensing.frames import Frames
 from ocular_safety.sensing.motion import MotionEstimator
+from ocular_safety.sensing.reference import base_pose
 from ocular_safety.sensing.scan_matching import Surfaces, match, scan_points, surfaces_of
 from ocular_safety.stack.component import Handler, Port
 from ocular_safety.stack.motion_inputs import motion_inputs
@@ -115,16 +116,10 @@ class Localiser:
         self.doubt += elapsed * (math.hypot(vx, vy) * (_DRIVEN + self._heading_doubt) + skid)
 
     def _on_reference(self, now: float, odometry: Odometry) -> None:
-        mount = self._frames.mount(odometry.frame or self._frames.base)
-        if (
-            mount is None
-            or not self._is_placed(odometry.stamp)
-            or not np.isfinite(odometry.pose).all()
-        ):
+        base = base_pose(odometry, self._frames)
+        if base is None or not (self._is_placed(odometry.stamp) and np.isfinite(base).all()):
             return
-        sensor = mount[0, 3], mount[1, 3], math.atan2(mount[1, 0], mount[0, 0])
-        base, expected = compose(odometry.pose, invert(sensor)), self.pose_at(odometry.stamp)
-        frame = self._reference_frame
+        frame, expected = self._reference_frame, self.pose_at(odometry.stamp)
         # The area must not move when the reference starts again from zero, or closes a loop.
         if frame is None or math.dist(compose(frame, base)[:2], expected[:2]) > self.doubt + 0.5:
             frame = self._reference_frame = compose(expected, invert(base))

@@ -15,7 +15,7 @@ _ONSET, _RESPONSE = 0.9, 0.8  # of the wheels' speed
 
 
 @dataclass(frozen=True)
-class MeasuredStop:
+class TriedStop:
     axis: int
     speed: float
     length: float
@@ -27,7 +27,7 @@ class MeasuredStop:
         return f"{way} at {self.speed:.2f} {unit}/s, stopped in {self.length:.3f} {unit}"
 
 
-def measure(outcome: Outcome) -> MeasuredStop | None:
+def measure(outcome: Outcome) -> TriedStop | None:
     """None if there were too few fixes."""
     axis, zero_at = int(np.argmax(np.abs(outcome.manoeuvre.velocities[0]))), outcome.zero_at
     fixes, wheels = np.reshape(outcome.fixes, (-1, 4)), np.reshape(outcome.wheels, (-1, 4))
@@ -46,4 +46,4 @@ def measure(outcome: Outcome) -> MeasuredStop | None:
         return None
     response = wheel_times[has_slowed][0]
     onset = wheel_times[(wheel_times < response) & (shares >= _ONSET)].max(initial=0.0)
-    return MeasuredStop(axis, abs(float(speed)), abs(float(end - start)), onset, response)
+    return TriedStop(axis, abs(float(speed)), abs(float(end - start)), onset, response)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ocular_safety.arrays import Floats, Integers
+from ocular_safety.arrays import Floats, Integers, interpolated
 from ocular_safety.conformal.checks import finite_array
 from ocular_safety.errors import InputError
 
@@ -64,13 +64,13 @@ class Timeline:
         return np.flatnonzero(np.diff(part, prepend=-np.inf))
 
     def velocity_at(self, times: Floats) -> Floats:
-        return _interpolate(times, self.stamps, self.velocity)
+        return interpolated(times, self.stamps, self.velocity)
 
     def mean_command(self, times: Floats, duration: float) -> Floats:
         held = self.commands[:-1] * np.diff(self.command_stamps)[:, None]
         total = np.vstack([np.zeros(3), held.cumsum(axis=0)])
         before, after = (
-            _interpolate(at, self.command_stamps, total) for at in (times, times + duration)
+            interpolated(at, self.command_stamps, total) for at in (times, times + duration)
         )
         return ((after - before) / duration).round(6)
 
@@ -80,25 +80,14 @@ class Timeline:
         command = self.mean_command(self.stamps[first] - latency, step)
         is_active = command.any(axis=1) | (np.abs(self.velocity[first]).max(axis=1) > 0.05)
         random = np.random.default_rng(0)
-        kept = np.sort(
-            np.concatenate(
-                [
-                    random.permutation(np.flatnonzero(is_active & (self.task[first] == task)))[
-                        :most
-                    ]
-                    for task in range(self.task_count)
-                ]
-            )
-        )
+        by_task = (is_active & (self.task[first] == task) for task in range(self.task_count))
+        drawn = [random.permutation(np.flatnonzero(is_own))[:most] for is_own in by_task]
+        kept = np.sort(np.concatenate(drawn))
         first = first[kept]
         following = self.velocity_at(self.stamps[first] + step)
         return Transitions(
             self.velocity[first], command[kept], following, self.task[first], self.block[first]
         )
-
-
-def _interpolate(times: Floats, stamps: Floats, values: Floats) -> Floats:
-    return np.column_stack([np.interp(times, stamps, column) for column in values.T])
 
 
 def _shifted(drive: Drive, start: float) -> tuple[Floats, Floats, Floats, Floats, Floats]:

@@ -10,12 +10,13 @@ from ocular_safety.training.model.physics import Physics, split
 from ocular_safety.training.model.response import SHARED
 
 _VAGUE = 0.25  # a relative deviation at which a value is not called identified
+_SHARED_UNITS = "s", "s", "m", "m", "s"  # in the order of SHARED
 
 
 def shared_estimates(physics: Physics) -> dict[str, Estimate]:
     values = split(physics.ellipsoid.centre)[0]
     variances = split(np.diag(physics.ellipsoid.covariance))[0]
-    return dict(zip(SHARED, map(_estimate, values, variances, "ssmms"), strict=True))
+    return dict(zip(SHARED, map(_estimate, values, variances, _SHARED_UNITS), strict=True))
 
 
 def task_estimates(physics: Physics) -> list[dict[str, Estimate]]:

@@ -1,9 +1,9 @@
 """How far whole stops stray from the model, which no error of a single step can tell."""
 
 import numpy as np
-from scipy.integrate import cumulative_trapezoid
 
 from ocular_safety.arrays import Floats
+from ocular_safety.logs.true_motion import integrated_poses
 from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.records.motion import Stop
 from ocular_safety.robots.planar.stops import stop_errors
@@ -54,8 +54,5 @@ def abrupt_stops(line: Timeline) -> list[list[Stop]]:
         if np.hypot(*start[:2]) < _LEAST_SPEED or np.ptp(before[:, :2], axis=0).max() > 0.07:
             continue
         times = np.linspace(time, min(line.stamps[first + resting[0]] + _AFTER, until), 100)
-        ahead, left, turn = line.velocity_at(times).T
-        yaw = cumulative_trapezoid(turn, times, initial=0.0)
-        place = cumulative_trapezoid((ahead + 1j * left) * np.exp(1j * yaw), times, initial=0.0)
-        own.append(Stop(start, np.column_stack([place.real, place.imag, yaw]), 0, np.zeros(0)))
+        own.append(Stop(start, integrated_poses(times, line.velocity_at(times)), 0, np.zeros(0)))
     return stops

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-_OPSET, _IR_VERSION = 13, 7
+from ocular_safety.training.onnx_graphs import serialised
+
 _OPERATORS = {
     "add": "Add", "subtract": "Sub", "multiply": "Mul", "divide": "Div", "negative": "Neg",
     "matmul": "MatMul", "minimum": "Min", "maximum": "Max", "absolute": "Abs", "sign": "Sign",
@@ -49,9 +50,4 @@ def trace(
         [helper.make_tensor_value_info(n, TensorProto.FLOAT, ["batch", c]) for n, c in part.items()]
         for part in (inputs, outputs)
     )
-    graph = helper.make_graph(nodes, "dynamics", given, returned, constants)
-    model = helper.make_model(
-        graph, opset_imports=[helper.make_opsetid("", _OPSET)], ir_version=_IR_VERSION
-    )
-    helper.set_model_props(model, dict(metadata))
-    return bytes(model.SerializeToString())
+    return serialised(helper.make_graph(nodes, "dynamics", given, returned, constants), metadata)

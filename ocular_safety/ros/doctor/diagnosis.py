@@ -1,11 +1,11 @@
 """Names what is wrong with a live graph."""
 
 from ocular_safety.parameters.schema import Parameters
-from ocular_safety.ros.doctor_bypasses import check_bypasses
-from ocular_safety.ros.doctor_finding import Finding
-from ocular_safety.ros.doctor_survey import Survey
-from ocular_safety.ros.doctor_timing import check_timing
-from ocular_safety.ros.doctor_topics import check_frames, check_inputs, check_output
+from ocular_safety.ros.doctor.bypasses import check_bypasses
+from ocular_safety.ros.doctor.finding import Finding
+from ocular_safety.ros.doctor.survey import Survey
+from ocular_safety.ros.doctor.timing import check_timing
+from ocular_safety.ros.doctor.topics import check_frames, check_inputs, check_output
 from ocular_safety.stack.ports import STATUS
 
 

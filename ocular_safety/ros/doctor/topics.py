@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from rclpy.qos import QoSCompatibility, qos_check_compatible
 
 from ocular_safety.parameters.schema import Parameters
-from ocular_safety.ros.doctor_finding import Finding, node_list
-from ocular_safety.ros.doctor_survey import Endpoint, Survey, input_ports, is_stream
+from ocular_safety.ros.doctor.finding import Finding, node_list
+from ocular_safety.ros.doctor.survey import Endpoint, Survey, input_ports, is_stream
 from ocular_safety.ros.host import port_quality
 from ocular_safety.stack.component import Port
 from ocular_safety.stack.ports import COMMAND_TYPES, Ports

@@ -31,6 +31,6 @@ def train_encoder(
     if latent_size < 1 or steps < 1:
         raise InputError("an encoder's latent size and training steps must be positive")
     require_pytorch()
-    from ocular_safety.training.autoencoder import export_encoder, fit_autoencoder
+    from ocular_safety.training.vision.autoencoder import export_encoder, fit_autoencoder
 
     return export_encoder(fit_autoencoder(shares, latent_size, steps, seed))

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ocular_safety.evaluation.changes.scenarios import CHANGES, NO_CHANGE
-from ocular_safety.evaluation.changes.trial import Trial, run_trial
+from ocular_safety.evaluation.experiments.changes.scenarios import CHANGES, NO_CHANGE
+from ocular_safety.evaluation.experiments.changes.trial import Trial, run_trial
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.progress import Progress
 from ocular_safety.simulation.parallel import run_trials

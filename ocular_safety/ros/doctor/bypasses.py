@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ocular_safety.parameters.schema import Parameters
-from ocular_safety.ros.doctor_finding import Finding, node_list
-from ocular_safety.ros.doctor_survey import Endpoint, Survey
+from ocular_safety.ros.doctor.finding import Finding, node_list
+from ocular_safety.ros.doctor.survey import Endpoint, Survey
 from ocular_safety.stack.nodes import WATCHDOG
 from ocular_safety.stack.ports import COMMAND_TYPES
 

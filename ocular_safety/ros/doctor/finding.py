@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from ocular_safety.ros.doctor_survey import Endpoint
+from ocular_safety.ros.doctor.survey import Endpoint
 
 Kind = Literal["missing", "silent", "type", "qos", "tf", "clock", "timeout", "bypass", "fault"]
 

@@ -6,8 +6,8 @@ import statistics
 from collections.abc import Iterator
 
 from ocular_safety.parameters.schema import Parameters
-from ocular_safety.ros.doctor_finding import Finding
-from ocular_safety.ros.doctor_survey import ENOUGH_MESSAGES, Arrival, Survey, input_ports, is_stream
+from ocular_safety.ros.doctor.finding import Finding
+from ocular_safety.ros.doctor.survey import ENOUGH_MESSAGES, Arrival, Survey, input_ports, is_stream
 from ocular_safety.stack.component import Port
 from ocular_safety.stack.ports import CLOCK, Ports
 

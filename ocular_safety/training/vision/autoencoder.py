@@ -8,13 +8,13 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 
 from ocular_safety.arrays import Floats
+from ocular_safety.training.onnx_graphs import serialised
 
 _CHANNELS = (8, 16, 32)  # each layer halves the side
 _LEAK = 0.1
 _BATCH = 32
 _PLAIN_FLOORS = 2
 _LEARNING_RATE = 8e-3
-_OPSET, _IR_VERSION = 13, 7
 
 
 class Autoencoder(nn.Module):  # type: ignore[misc]  # PyTorch is optional, so untyped here
@@ -101,7 +101,4 @@ def export_encoder(network: Autoencoder) -> bytes:
         )
     )
     graph = helper.make_graph(nodes, "footprint_encoder", [footprints], [encodings], weights)
-    model = helper.make_model(
-        graph, opset_imports=[helper.make_opsetid("", _OPSET)], ir_version=_IR_VERSION
-    )
-    return bytes(model.SerializeToString())
+    return serialised(graph)

@@ -3,8 +3,12 @@
 import math
 from dataclasses import dataclass, field, replace
 
-from ocular_safety.evaluation.changes.scenarios import NO_CHANGE, StopAndGo, changing_world
-from ocular_safety.evaluation.changes.witness import Witness
+from ocular_safety.evaluation.experiments.changes.scenarios import (
+    NO_CHANGE,
+    StopAndGo,
+    changing_world,
+)
+from ocular_safety.evaluation.experiments.changes.witness import Witness
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.sensors import Command, Odometry
 from ocular_safety.robots.planar.rollout import side_margin

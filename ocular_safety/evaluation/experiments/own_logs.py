@@ -24,8 +24,8 @@ from ocular_safety.simulation.simulator import TRUTH
 from ocular_safety.simulation.world import FLOORS, Patch
 from ocular_safety.training.coverage import check_coverage
 from ocular_safety.training.pipeline import calibrate_logs
-from ocular_safety.training.simulated_drive import AREA, hall, simulated_drive
-from ocular_safety.training.simulated_logs import FIRST_SEED
+from ocular_safety.training.simulated.drive import AREA, hall, simulated_drive
+from ocular_safety.training.simulated.logs import FIRST_SEED
 
 _TILES = 7, 3  # along and across the hall, each with a friction of its own
 _ASKEW, _WIDE = 0.4, Area(14.0, 10.0)  # rad, and an area that holds the usual one turned by that
@@ -84,7 +84,7 @@ def _fresh_stops(
     rows = [row for row in fresh["rows"] if row["coverage"] is not None]
     count = sum(row["stops"] for row in rows)
     coverage = sum(row["coverage"] * row["stops"] for row in rows) / count if count else None
-    return {"fresh_stops": count, "coverage": coverage, "holds": bool(count) and fresh["holds"]}
+    return {"fresh_stops": count, "coverage": coverage, "holds": fresh["holds"]}
 
 
 def _unseen_courses(plain: Parameters, file: Path, floor: str, seeds: range) -> dict[str, Any]:

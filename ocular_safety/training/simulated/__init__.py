@@ -1,0 +1,1 @@
+"""Driving on the simulator, logged as on a real robot."""

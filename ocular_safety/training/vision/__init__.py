@@ -1,0 +1,1 @@
+"""What is learned of the camera: the looks of floors, and the confidence of a segmentation."""
