@@ -22,6 +22,9 @@ from test_replay import serialised
 from ocular_safety import InputError, SafetyFilter
 from ocular_safety.bundle.files import read_bundle, write_bundle
 from ocular_safety.conversions.converter import Converter
+from ocular_safety.evaluation.campaign.runner import Setup
+from ocular_safety.evaluation.campaign.store import fingerprint
+from ocular_safety.evaluation.campaign.suites import load_suites
 from ocular_safety.parameters.files import load_any_parameters, load_parameters
 from ocular_safety.records.joints import JointState
 from ocular_safety.records.sensors import Command
@@ -75,6 +78,17 @@ def test_a_new_risk_measure_lengthens_the_filter_s_envelope(tmp_path):
     longer = envelopes(PADDED) - envelopes("conformal")
     assert longer.min() >= 0.0
     assert longer.max() > 0.05
+
+
+def test_a_campaign_runs_again_once_a_new_risk_measure_is_edited(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    setup, marks = Setup(load_parameters(SIM, overrides={"risk_measure": "edited:measure"})), set()
+    for factor in (2, 2, 30):
+        (tmp_path / "edited.py").write_text(
+            f"measure = lambda scores, risk: {factor} * scores.max()"
+        )
+        marks.add(fingerprint(load_suites(["ice"])["ice"].settings, setup))
+    assert len(marks) == 2
 
 
 def test_a_new_sensor_stops_the_robot_in_a_replay(tmp_path):

@@ -1,5 +1,6 @@
 """`replay`, on bags that the tests write and on a real robot's."""
 
+import dataclasses
 import math
 import shutil
 
@@ -13,17 +14,21 @@ from PIL import Image
 from plant import Plant, wall
 from rclpy.serialization import serialize_message
 from rosbags.rosbag2 import StoragePlugin, Writer
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from scipy.spatial import KDTree
 
 from ocular_safety import SafetyFilter
 from ocular_safety.conversions.registry import writer
 from ocular_safety.evaluation.replay import replay
 from ocular_safety.logs.bags import Bag
+from ocular_safety.logs.serialiser import Serialiser
 from ocular_safety.parameters.files import load_parameters
 from ocular_safety.progress import silent
 from ocular_safety.records.sensors import Command, Transform
+from ocular_safety.records.tracks import Tracks
+from ocular_safety.resources import resource
 from ocular_safety.ros.host import message_class
+from ocular_safety.stack.ports import TRACKS
 
 EPOCH, COMMANDS, SPEED = 1_700_000_000.0, 40, 0.5
 TYPES = {
@@ -59,7 +64,9 @@ def serialised(kind, record):
     return serialize_message(message)
 
 
-def write_bag(folder, storage=StoragePlugin.SQLITE3, gap=5.0, without=("/clock",), prefix=""):
+def write_bag(
+    folder, storage=StoragePlugin.SQLITE3, gap=5.0, without=("/clock",), prefix="", tracks=None
+):
     """A robot drives 2 m at a wall that starts `gap` from its bumper. Its lidar faces backwards.
 
     With /clock, the simulation runs at a tenth of real time.
@@ -73,12 +80,20 @@ def write_bag(folder, storage=StoragePlugin.SQLITE3, gap=5.0, without=("/clock",
             for topic, kind in TYPES.items()
             if topic not in without
         }
+        if tracks:
+            types.register(
+                get_types_from_msg(resource("msg/Tracks.msg").read_text(), TRACKS.message)
+            )
+            people = bag.add_connection("/people", TRACKS.message, typestore=types)
         for step in range(COMMANDS):
             now = step / 10 + (500.0 if has_clock else EPOCH)
             plant.pose = [SPEED * step / 10, 0.0, math.pi]
             scan = plant.scan(now)
             scan.frame, plant.pose[2] = "lidar", 0.0
             records = [now, plant.odometry(now), scan, Command(0.0, np.array(plant.velocity))]
+            if tracks:
+                data = Serialiser(types).serialise(TRACKS, dataclasses.replace(tracks, stamp=now))
+                bag.write(people, round(now * 1e9) + 2500, data)
             if step == 5:  # as late as a recorder may get it
                 records.append([Transform("base_link", "lidar", (0, 0, 0), (0, 0, 1, 0))])
             for order, ((topic, kind), record) in enumerate(
@@ -140,6 +155,15 @@ def test_a_bag_s_images_reach_the_slow_nodes(tmp_path):
     with Bag(tmp_path / "bag") as bag:
         answers = replay(bag, rig.parameters, "", silent).answers
     assert (answers[0].mode, answers[-1].mode) == ("fallback", "calibrated")
+
+
+def test_a_tracker_s_people_reach_the_filter(tmp_path):
+    file = parameter_file(tmp_path, ROBOT, people={"topic": "people"})
+    assert "on /people;" in error_of("replay", write_bag(tmp_path / "alone"), "--params", file)
+    rows = np.array([[9.0, 9.0], [0.0, 0.0]])
+    far = Tracks(0.0, "base_link", np.ones(1, int), rows[:1], rows[1:], np.full(1, 0.3))
+    bag = write_bag(tmp_path / "bag", tracks=far)
+    assert json_of("replay", bag, "--params", file)["interventions"] == 0
 
 
 def test_a_namespace_finds_its_topics(tmp_path):

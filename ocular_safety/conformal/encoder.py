@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from ocular_safety.arrays import Floats
 from ocular_safety.conformal.checks import finite_array
 from ocular_safety.errors import InputError
-from ocular_safety.inference import open_session
+from ocular_safety.inference import open_session, run_session
 
 # Bounds the memory that the layers take for a long log.
 _BATCH = 256
@@ -33,7 +33,7 @@ class Encoder:
                 "an encoder must map float32 [batch, classes, H, W] to [batch, latent] "
                 f"with only the batch free, not {shapes}"
             )
-        self._input_name: str = inputs[0].name
+        self._input, self._output = inputs[0].name, outputs[0].name
         self.footprint_shape: tuple[int, ...] = tuple(shapes[0][1:])
         self.latent_size: int = shapes[1][1]
 
@@ -46,5 +46,6 @@ class Encoder:
         encodings = np.empty((len(shares), self.latent_size))
         for start in range(0, len(shares), _BATCH):
             rows = slice(start, start + _BATCH)
-            encodings[rows] = self._session.run(None, {self._input_name: shares[rows]})[0]
+            feed = {self._input: shares[rows]}
+            encodings[rows] = run_session(self._session, [self._output], feed, "the encoder")[0]
         return encodings

@@ -86,6 +86,7 @@ def _routes(bag: Bag, ports: Ports, namespace: str) -> dict[str, Port]:
     # A bag from before the filter was fitted has only what the robot was sent.
     commands = ports.command_in if in_bag(ports.command_in) in bag.types else ports.command_out
     needed = [commands, ports.odometry, *ports.sources.values()]
+    needed += [ports.people] if ports.people.topic else []
     optional = [ports.tf, ports.tf_static, ports.imu, ports.reference, CLOCK]
     optional += [ports.hold, ports.docking, ports.footprint]
     optional += [ports.image, ports.depth, ports.camera_info]

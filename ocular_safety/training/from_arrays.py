@@ -18,8 +18,8 @@ from ocular_safety.logs.log import Log
 from ocular_safety.logs.true_motion import integrated_poses
 from ocular_safety.parameters.catalogue import flatten
 from ocular_safety.parameters.files import load_parameters
-from ocular_safety.parameters.schema import Parameters
-from ocular_safety.parameters.validation import validate
+from ocular_safety.parameters.schema import Parameters, StackParameters
+from ocular_safety.parameters.validation import validate, wheeled_only
 from ocular_safety.training.pipeline import Options, calibrate_logs
 
 Step = Callable[[Floats, Floats], Floats | tuple[Floats, Floats]]
@@ -62,7 +62,9 @@ def calibrated_filter(
     """
     if isinstance(parameters, Mapping):
         parameters = validate(flatten(dict(parameters)))
-    elif not isinstance(parameters, Parameters):
+    elif isinstance(parameters, StackParameters):
+        parameters = wheeled_only(parameters)
+    else:
         parameters = load_parameters(parameters)
     if not 0.0 <= confidence < 1.0:
         raise InputError(f"confidence needs a number from 0 to below 1, not {confidence}")

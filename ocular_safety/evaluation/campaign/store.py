@@ -5,12 +5,14 @@ import dataclasses
 import functools
 import hashlib
 import importlib.metadata
+import inspect
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import ocular_safety
+from ocular_safety.conformal.risk_measures import risk_measure
 from ocular_safety.errors import InputError
 from ocular_safety.evaluation.campaign.runner import Outcome, Runner, Setup
 from ocular_safety.resources import resource
@@ -39,6 +41,9 @@ def code_version() -> str:
 def fingerprint(runner: Runner, setup: Setup) -> str:
     models = setup.parameters.bundle, setup.parameters.people.model
     files = runner.inputs(setup) + [Path(name) for name in models if name]
+    if ":" in (measure := setup.parameters.risk_measure):  # its code is no part of `code_version`
+        risk_measure(measure)  # names a module that cannot be loaded
+        files.append(Path(inspect.getfile(importlib.import_module(measure.partition(":")[0]))))
     texts = (
         code_version(),
         type(runner).__module__,

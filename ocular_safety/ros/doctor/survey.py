@@ -72,7 +72,7 @@ def input_ports(parameters: Parameters) -> list[Port]:
 
 def is_stream(port: Port) -> bool:
     """Sensors send all the time; commands and switches may rightly be quiet."""
-    return port.message.startswith("sensor_msgs/") or port.message == ODOMETRY
+    return port.message.startswith("sensor_msgs/") or port.message == ODOMETRY or bool(port.read)
 
 
 def take_survey(parameters: Parameters, namespace: str, seconds: float) -> Survey:

@@ -45,8 +45,10 @@ def run_driver(
     listeners: Iterable[Component] = (),
     is_interrupted: Callable[[], bool] = lambda: False,
 ) -> None:
-    if any(source.type != "scan" for source in parameters.sources.values()):
-        raise InputError("the simulated robot has only a lidar: every source needs the type scan")
+    if any(source.type != "scan" or source.converter for source in parameters.sources.values()):
+        raise InputError(
+            "the simulated robot has only a lidar: every source needs to be a LaserScan"
+        )
     simulator = Simulator(parameters, world, seed, ticks_per_image=_TICKS_PER_IMAGE)
     loop = Lockstep([simulator, *build_all(parameters), driver, *listeners])
     try:
