@@ -85,7 +85,13 @@ def _routes(bag: Bag, ports: Ports, namespace: str) -> dict[str, Port]:
 
     # A bag from before the filter was fitted has only what the robot was sent.
     commands = ports.command_in if in_bag(ports.command_in) in bag.types else ports.command_out
-    needed = [commands, ports.odometry, *ports.sources.values()]
+    # A recording of a fault has clouds only as the filter got them.
+    reduced = {
+        name: port
+        for name, port in ports.reduced.items()
+        if in_bag(port) in bag.types and in_bag(ports.sources[name]) not in bag.types
+    }
+    needed = [commands, ports.odometry, *(ports.sources | reduced).values()]
     needed += [ports.people] if ports.people.topic else []
     optional = [ports.tf, ports.tf_static, ports.imu, ports.reference, CLOCK]
     optional += [ports.hold, ports.docking, ports.footprint]
