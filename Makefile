@@ -47,6 +47,7 @@ bundle: setup
 
 # The demo does without JAX, PyTorch and the development tools.
 .venv/.demo-installed: $(BUILD_FILES) | .venv/.pybullet-installed
+	@echo "Installing ROS and building the messages. That takes a minute or two."
 	$(INSTALL) --editable '.[demo]'
 	@touch $@
 
@@ -56,5 +57,6 @@ bundle: setup
 
 # Also compiles the numba kernels into their cache.
 .venv/.checked: .venv/.demo-installed
+	@echo "Compiling the filter."
 	$(BIN)/ocular-safety check config/robot.yaml >/dev/null
 	@touch $@

@@ -19,6 +19,8 @@ _OPENING = f"""\
 All nodes read one ROS 2 parameter file, from its `/**` and `safety_filter` sections.
 `config/robot.yaml` is the smallest, [`import`](nav2.md) makes one from Nav2's files, and
 `ocular-safety check FILE` validates one. A misspelt name, or one that is set twice, is refused.
+[Tuning by symptom](tuning.md) says which to change, and [the terms](promise.md#terms) what an
+envelope, a bundle and a leaf are.
 
 A polygon is `"[[x, y], ...]"`, with 3 to {MAX_VERTICES} corners within {MAX_EXTENT:g} m of
 the base frame.
