@@ -22,7 +22,7 @@ from ocular_safety.robots.planar.rollout import (
 )
 from ocular_safety.robots.planar.shape import norm
 from ocular_safety.robots.planar.sight import first_unseen
-from ocular_safety.robots.planar.sweep import sweep
+from ocular_safety.robots.planar.sweep import first_contact, sweep
 
 CLEAR, OBSTACLE, UNSEEN, DOOMED, ENDLESS, MOVER, HIDDEN = range(7)
 CAUSES = (
@@ -156,6 +156,7 @@ def check(
     pad, gaps = min(state.margin, side_margin(state.margin) + _PAD_TIME * speed), 1.0
     if last_resort:
         pad, gaps = min(state.margin, LEAST_PAD) / 2.0, 0.0
+    sweep(state, sources, pad, gaps)
     verdict, doubt, state.weakest = CLEAR, 0, math.inf
     for index in range(state.path_count):
         path = state.paths[index]
@@ -167,7 +168,7 @@ def check(
             path.hidden_at = hidden_arrival(state, sources, path)
         if verdict == CLEAR and min(path.mover_at, path.hidden_at) < math.inf:
             verdict = MOVER if path.mover_at < math.inf else HIDDEN
-        if sweep(state.shape, sources, path, pad, gaps):
+        if first_contact(path) < math.inf:
             verdict = OBSTACLE
         elif speed > state.creep_speed and not last_resort:
             path.unseen_at = first_unseen(state, sources, path)

@@ -15,7 +15,7 @@ from ocular_safety.robots.planar.floor import (
 )
 from ocular_safety.robots.planar.layout import MAX_SENT
 from ocular_safety.robots.planar.shape import norm, set_pose
-from ocular_safety.robots.planar.sweep import sweep
+from ocular_safety.robots.planar.sweep import first_contact, sweep
 
 _FIRST_INTERVAL = 0.1  # s of acceleration granted to a command that follows silence
 _LEAST_LAG = 0.02  # s; lets the noise in a measured velocity die away before a candidate starts
@@ -185,13 +185,14 @@ def begin(
     for index, value in enumerate((x, y, yaw, velocity[0], velocity[1], 0.0)):
         state.committed[2, index] = value
 
-    path, end = state.trial, state.committed[0]
-    path.count = 2
+    path, end = state.paths[0], state.committed[0]
+    state.path_count, path.count = 1, 2
     set_pose(path.poses[0], x, y, yaw)
     set_pose(path.poses[1], end[0], end[1], end[2])
     path.progress[0] = 0.0
     path.progress[1] = norm(end[0] - x, end[1] - y) + state.shape.radius * abs(end[2] - yaw)
-    state.is_doomed = sweep(state.shape, sources, path, -_DOOMED_DEPTH, 0.0)
+    sweep(state, sources, -_DOOMED_DEPTH, 0.0)
+    state.path_count, state.is_doomed = 0, first_contact(path) < math.inf
 
 
 @kernel

@@ -7,6 +7,7 @@ from ocular_safety.records.tracks import FUTURE_STEPS, MAX_TRACKS
 
 MAX_POINTS = 400_000
 CHUNK = 16  # neighbouring points that share a bounding circle
+BATCH = 16  # points that are swept together
 BEARINGS = 360
 MAX_VIEWS = 12
 SPECKLES = 8192
@@ -140,6 +141,21 @@ PATH = struct(
     hidden_at="f8",
 )
 
+_LANES = ("f8", (BATCH,))
+SWEPT = struct(
+    count="i8",
+    x=_LANES,
+    y=_LANES,
+    pad=_LANES,
+    clearance=_LANES,  # the pad, or less for a point that is nearer already
+    # Each point's way past the robot along one segment, and the share of it before a contact.
+    ray_x=_LANES,
+    ray_y=_LANES,
+    ray_dx=_LANES,
+    ray_dy=_LANES,
+    hit=_LANES,
+)
+
 STATE = struct(
     shape=SHAPE,
     is_omni="?",
@@ -175,5 +191,6 @@ STATE = struct(
     path_count="i8",
     paths=(PATH, (MAX_PATHS,)),
     trial=PATH,
+    batch=SWEPT,
     basis=("f8", (2, 3)),  # the velocity that a unit of each QP variable adds
 )

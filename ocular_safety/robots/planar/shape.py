@@ -9,6 +9,8 @@ from ocular_safety.jit import Struct, kernel
 from ocular_safety.parameters.footprint import outer_radius
 from ocular_safety.robots.planar.layout import MAX_RIM
 
+Edge = tuple[float, float, float, float, float]  # its start, its direction and its length
+
 _RIM_SPACING = 0.1  # m
 _ROUND = 0.98  # the inscribed radius over the outer one; Nav2's circle of 16 corners passes
 
@@ -85,6 +87,30 @@ def signed_distance(shape: Struct, x: float, y: float) -> float:
 
 
 @kernel
+def edge_at(shape: Struct, index: int) -> Edge:
+    edge = shape.edges[index]
+    return edge.x, edge.y, edge.along_x, edge.along_y, edge.length
+
+
+@kernel
+def meets_edge(
+    edge: Edge, x: float, y: float, dx: float, dy: float, clearance: float
+) -> tuple[float, float]:
+    """As `cast`, for one edge's side and for the corner where it starts. It has no branches."""
+    start_x, start_y, along_x, along_y, length = edge
+    x, y = x - start_x, y - start_y
+    closing, gap = dy * along_x - dx * along_y, x * along_y - y * along_x - clearance
+    on_side = max(gap, 0.0) / closing
+    along = (x + on_side * dx) * along_x + (y + on_side * dy) * along_y
+    meets_side = (closing > 0.0) & (gap >= -1e-9) & (along >= 0.0) & (along <= length)
+    towards, squared = -(x * dx + y * dy), dx * dx + dy * dy
+    root = towards * towards - squared * (x * x + y * y - clearance * clearance)
+    on_corner = max((towards - math.sqrt(abs(root))) / squared, 0.0)
+    meets_corner = (clearance > 0.0) & (towards > 0.0) & (root > 0.0)
+    return on_side if meets_side else math.inf, on_corner if meets_corner else math.inf
+
+
+@kernel
 def cast(
     shape: Struct, x: float, y: float, dx: float, dy: float, clearance: float
 ) -> tuple[float, float, float]:
@@ -95,21 +121,11 @@ def cast(
     first, normal_x, normal_y = math.inf, 0.0, 0.0
     for index in range(shape.edge_count):
         edge = shape.edges[index]
-        rx, ry = x - edge.x, y - edge.y
-        closing = dy * edge.along_x - dx * edge.along_y
-        gap = rx * edge.along_y - ry * edge.along_x - clearance
-        if closing > 0.0 and -1e-9 <= gap < first * closing:
-            t = max(gap, 0.0) / closing
-            along = (rx + t * dx) * edge.along_x + (ry + t * dy) * edge.along_y
-            if 0.0 <= along <= edge.length:
-                first, normal_x, normal_y = t, edge.along_y, -edge.along_x
-        towards = -(rx * dx + ry * dy)
-        if clearance > 0.0 and towards > 0.0:
-            squared = dx * dx + dy * dy
-            root = towards * towards - squared * (rx * rx + ry * ry - clearance * clearance)
-            if root > 0.0:
-                t = max((towards - math.sqrt(root)) / squared, 0.0)
-                if t < first:
-                    first = t
-                    normal_x, normal_y = (rx + t * dx) / clearance, (ry + t * dy) / clearance
+        on_side, on_corner = meets_edge(edge_at(shape, index), x, y, dx, dy, clearance)
+        if on_side < first:
+            first, normal_x, normal_y = on_side, edge.along_y, -edge.along_x
+        if on_corner < first:
+            first = on_corner
+            normal_x = (x - edge.x + first * dx) / clearance
+            normal_y = (y - edge.y + first * dy) / clearance
     return first, normal_x, normal_y
