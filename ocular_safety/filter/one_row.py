@@ -32,7 +32,7 @@ def _project(gradients: Floats, low: Floats, high: Floats, row: int, x: Floats) 
 def solve_one_row(gradients: Floats, low: Floats, high: Floats, x: Floats) -> bool:
     """The solution for one row is that for all, if it keeps the others. False if none does.
 
-    Each variable's bounds must hold zero.
+    It may miss one where a variable's bounds exclude zero.
     """
     rows = gradients.shape[1] - 1
     for row in range(rows):

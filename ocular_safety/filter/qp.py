@@ -7,10 +7,16 @@ from scipy import sparse
 from ocular_safety.arrays import Floats
 from ocular_safety.filter.on_path import solve_on_path
 from ocular_safety.filter.one_row import solve_one_row
+from ocular_safety.jit import kernel
 from ocular_safety.robots.kind import Linearisation
 
 _MAX_ITERATIONS = 75  # what needs more is all but infeasible, and the gate ramps down instead
 _SOLVED = int(osqp.SolverStatus.OSQP_SOLVED)
+
+
+@kernel
+def _solve_closed_form(gradients: Floats, low: Floats, high: Floats, x: Floats) -> bool:
+    return solve_on_path(gradients, low, high, x) or solve_one_row(gradients, low, high, x)
 
 
 class CorrectionSolver:
@@ -45,11 +51,7 @@ class CorrectionSolver:
     def solve(self) -> Floats | None:
         """The solution for what the problem's arrays hold now, or None if none was found."""
         problem = self._problem
-        if solve_on_path(problem.gradients, problem.low, problem.high, self._solution):
-            return self._solution
-        if problem.feasible is None:
-            return self.iterate()
-        if solve_one_row(problem.gradients, problem.low, problem.high, self._solution):
+        if _solve_closed_form(problem.gradients, problem.low, problem.high, self._solution):
             return self._solution
         solution = self.iterate()
         return problem.feasible if solution is None else solution

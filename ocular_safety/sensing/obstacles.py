@@ -125,7 +125,10 @@ def store_beams(
         c, s = cos + beam * step_cos, sin + beam * step_sin
         x, y = start[0] + beam * step_x + c * x - s * y, start[1] + beam * step_y + s * x + c * y
         gap, until = distance * sensor.increment, -math.inf
-        width = _width(ranges, beam, count) if gap > 0.0 and not sensor.is_cloud else _WIDE
+        behind = distance + _STANDS_OUT
+        is_edge = not 0 < beam < count - 1 or ranges[beam - 1] > behind or ranges[beam + 1] > behind
+        may_be_thin = is_edge and gap > 0.0 and not sensor.is_cloud
+        width = _width(ranges, beam, count) if may_be_thin else _WIDE
         if width < _WIDE:
             # Far away, a thin pole falls between the beams of most scans.
             scans = max(3.0 * gap / _THINNEST - 2.0, 1.0) + 0.5

@@ -66,6 +66,26 @@ def _noise(ranges: Floats, farthest: float) -> float:
 
 
 @kernel
+def _smooth_surface(ranges: Floats, sums: Floats, jump: float, farthest: float, most: float) -> int:
+    """Smooths the surface that the first beam hits, and returns its number of beams."""
+    count, total, previous, nearest = 0, 0.0, ranges[0], math.inf
+    for beam in range(len(ranges)):
+        if not abs(ranges[beam] - previous) <= jump:
+            break
+        sums[beam], previous = total, ranges[beam]
+        count, total, nearest = beam + 1, total + previous, min(nearest, previous)
+    sums[count] = total
+    for beam in range(count if nearest < farthest else 0):
+        if TOO_CLOSE < ranges[beam] < farthest:
+            half = np.uint32(min(farthest / ranges[beam], beam, count - 1 - beam))
+            mean = (sums[np.uint32(beam + half + 1)] - sums[np.uint32(beam - half)]) / (
+                2 * half + 1
+            )
+            ranges[beam] = min(mean, ranges[beam] + most) if half else ranges[beam]
+    return count
+
+
+@kernel
 def _smooth(ranges: Floats, increment: float, sums: Floats) -> float:
     """Averages each return with its neighbours on the same surface, and returns the noise.
 
@@ -78,15 +98,7 @@ def _smooth(ranges: Floats, increment: float, sums: Floats) -> float:
     while first < len(ranges):
         end = first + 1
         if TOO_CLOSE < ranges[first] < math.inf:
-            sums[first], sums[end] = 0.0, ranges[first]
-            while end < len(ranges) and abs(ranges[end] - ranges[end - 1]) <= jump:
-                sums[end + 1] = sums[end] + ranges[end]
-                end += 1
-            for beam in range(first + 1, end - 1):
-                if TOO_CLOSE < ranges[beam] < farthest:
-                    half = int(min(farthest / ranges[beam], beam - first, end - 1 - beam))
-                    mean = (sums[beam + half + 1] - sums[beam - half]) / (2 * half + 1)
-                    ranges[beam] = min(mean, ranges[beam] + 3.0 * noise)
+            end = first + _smooth_surface(ranges[first:], sums, jump, farthest, 3.0 * noise)
         first = end
     return noise
 

@@ -29,7 +29,9 @@ class ScanReader(SourceReader):
 
     def read(self, now: float, message: Any, mount: Floats) -> bool:
         scan: Scan = message
-        ranges = np.require(scan.ranges, np.float32, ("C", "W", "A"))
+        ranges = np.array(
+            scan.ranges, np.float32
+        )  # a copy: numba compiles anew for a read-only one
         count = len(ranges)
         if count == 0 and self._sensors[0]["invalid_is_free"] and self._geometry:
             count = int(self._geometry[0])

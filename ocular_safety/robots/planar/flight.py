@@ -7,9 +7,9 @@ from ocular_safety.jit import Struct, Structs, kernel
 from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.floor import (
     Bins,
+    corner_stretches,
     least_braking,
     speed_bins,
-    stretch_at,
     stretches_under,
     worst_error,
 )
@@ -125,8 +125,7 @@ def _set_traction(state: Struct, x: float, y: float, cos: float, sin: float, bin
     """Each wheel pushes with its floor's predicted grip. A wheel that spins only over-reads."""
     floor, traction = state.floor, state.traction
     traction[0] = traction[1] = 0.0
-    for corner in range(4):
-        stretch = stretch_at(state, x, y, cos, sin, corner)
+    for stretch in corner_stretches(state, x, y, cos, sin):
         for axis in range(2):
             entry = stretch, bins[axis], axis
             traction[axis] += floor.braking[entry] * floor.stretch[entry] / 4.0

@@ -5,6 +5,8 @@ A set of stretches is a bit mask, and the worst of them counts.
 
 import math
 
+import numpy as np
+
 from ocular_safety.jit import Struct, kernel
 from ocular_safety.robots.planar.shape import into
 
@@ -13,25 +15,37 @@ _LEAST_BRAKING = 0.005  # m/s²; on a slope that the brakes cannot hold, this le
 
 
 @kernel
-def stretch_at(state: Struct, x: float, y: float, cos: float, sin: float, corner: int) -> int:
-    """The stretch under one of the four corners of the footprint's box."""
-    floor, box = state.floor, state.shape.box
-    ahead, left = box[corner & 1], box[2 + (corner >> 1)]
-    u, v = into(floor.grid, x + cos * ahead - sin * left, y + sin * ahead + cos * left)
-    u, v = u / floor.cell_size, v / floor.cell_size
-    if 0.0 <= u < floor.grid_size and 0.0 <= v < floor.grid_size:
-        return int(min(floor.cells[int(u), int(v)], floor.unseen))
+def _stretch_in(floor: Struct, u: float, v: float) -> int:
+    """`u` and `v` count cells."""
+    if min(u, v) >= 0.0 and u < floor.grid_size and v < floor.grid_size:
+        return int(min(floor.cells[np.uint32(u), np.uint32(v)], floor.unseen))
     return int(floor.unseen)
+
+
+@kernel
+def corner_stretches(
+    state: Struct, x: float, y: float, cos: float, sin: float
+) -> tuple[int, int, int, int]:
+    """The stretches under the four corners of the footprint's box."""
+    floor, grid, box = state.floor, state.floor.grid, state.shape.box
+    u, v = into(grid, x, y)
+    cos, sin = grid.cos * cos + grid.sin * sin, grid.cos * sin - grid.sin * cos
+    back_u, back_v = u + cos * box[0], v + sin * box[0]
+    front_u, front_v = u + cos * box[1], v + sin * box[1]
+    return (
+        _stretch_in(floor, back_u - sin * box[2], back_v + cos * box[2]),
+        _stretch_in(floor, back_u - sin * box[3], back_v + cos * box[3]),
+        _stretch_in(floor, front_u - sin * box[2], front_v + cos * box[2]),
+        _stretch_in(floor, front_u - sin * box[3], front_v + cos * box[3]),
+    )
 
 
 @kernel
 def stretches_under(state: Struct, x: float, y: float, cos: float, sin: float) -> int:
     if state.floor.grid_size == 0:
         return 1 << int(state.floor.unseen)
-    mask = 0
-    for corner in range(4):
-        mask |= 1 << stretch_at(state, x, y, cos, sin, corner)
-    return mask
+    first, second, third, fourth = corner_stretches(state, x, y, cos, sin)
+    return 1 << first | 1 << second | 1 << third | 1 << fourth
 
 
 @kernel

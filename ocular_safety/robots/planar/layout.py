@@ -77,7 +77,7 @@ FLOOR = struct(
     best_traction="f8",  # of any floor in the table
     grid_size="i8",
     cell_size="f8",
-    grid=POSE,
+    grid=POSE,  # its cosine and sine are over `cell_size`, so that it turns metres into cells
     cells=("u1", (MAX_GRID_SIZE, MAX_GRID_SIZE)),
 )
 

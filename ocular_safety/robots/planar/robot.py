@@ -61,10 +61,10 @@ class PlanarRobot:
         floor["best_traction"] = table.braking[..., 0].max()
         floor["grid_size"], floor["cell_size"] = 0, 1.0
         if context is not None:
-            size = len(context.cells)
+            size, cell_size = len(context.cells), context.cell_size
             x, y, yaw = poses.compose(position, context.grid_pose)
-            floor["grid_size"], floor["cell_size"] = size, context.cell_size
-            floor["grid"] = x, y, math.cos(yaw), math.sin(yaw)
+            floor["grid_size"], floor["cell_size"] = size, cell_size
+            floor["grid"] = x, y, math.cos(yaw) / cell_size, math.sin(yaw) / cell_size
             floor["cells"][:size, :size] = context.cells
 
     @property

@@ -69,8 +69,28 @@ def _lessen(value: float, amount: float) -> float:
 
 
 @kernel
-def _time_left(speed: float, braking: float, command: float, rate: float) -> float:
-    return max(abs(speed) / braking, abs(command) / rate if rate > 0.0 else 0.0)
+def _paces(rates: Triple) -> Triple:
+    """The seconds that each unit of speed takes to lose."""
+    return (
+        1.0 / rates[0] if rates[0] > 0.0 else 0.0,
+        1.0 / rates[1] if rates[1] > 0.0 else 0.0,
+        1.0 / rates[2] if rates[2] > 0.0 else 0.0,
+    )
+
+
+@kernel
+def _time_left(velocity: Triple, paces: Triple) -> float:
+    return max(
+        abs(velocity[0]) * paces[0], abs(velocity[1]) * paces[1], abs(velocity[2]) * paces[2]
+    )
+
+
+@kernel
+def _small_turn(angle: float) -> tuple[float, float]:
+    """The cosine and sine by their series, good to 1e-7 for the turn within one step."""
+    squared = angle * angle
+    cos = 1.0 - squared * (1 / 2 - squared * (1 / 24 - squared * (1 / 720)))
+    return cos, angle * (1.0 - squared * (1 / 6 - squared * (1 / 120 - squared * (1 / 5040))))
 
 
 @kernel
@@ -108,6 +128,10 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
     in_flight, predicted = norm(vx, vy) * state.lag, 0.0
     mask, step_limit = under, math.inf
     is_braking, slide_cos, slide_sin = False, cos, sin
+    # These change only with the floor, and when the ramp starts.
+    rates = ramp_paces = paces = 0.0, 0.0, 0.0
+    ramped_on, longest_step, yaw_braking = 0, 0.0, math.inf
+    cell_size = floor.cell_size if floor.grid_size > 0 else math.inf
 
     for _ in range(_MAX_STEPS):
         if mask != counted:
@@ -118,10 +142,9 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
             duration = stop_time((ahead, sideways, 0.0), braking) / stretch
             predicted = norm(ahead, sideways) * duration / 2.0
             share = 1.0 if last_resort else min(RAMP_SHARE * stretch, _CALIBRATED_SHARE)
-        yaw_braking = math.inf if manner == TANGENT else braking[2]
-        if hold > 0.0:
-            rates, dt = (0.0, 0.0, 0.0), hold
-        else:
+            yaw_braking = math.inf if manner == TANGENT else braking[2]
+        dt = hold
+        if hold <= 0.0:
             if not is_braking:
                 is_braking, slide_cos, slide_sin = True, cos, sin
                 if manner == SPIN:
@@ -132,28 +155,26 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
                     turn = cw = 0.0
                 elif manner == SKID and abs(turn) > abs(cw) and norm(cx, cy) > 0.0:
                     cw = turn
-            rates = _ramp_rates((cx, cy, cw), braking, manner, share)
-            dt = max(
-                _time_left(vx, braking[0], cx, rates[0]),
-                _time_left(vy, braking[1], cy, rates[1]),
-                _time_left(turn, yaw_braking, cw, rates[2]),
-            )
+            if ramped_on != mask:
+                ramped_on, rates = mask, _ramp_rates((cx, cy, cw), braking, manner, share)
+                ramp_paces, paces = _paces(rates), _paces((braking[0], braking[1], yaw_braking))
+                longest_step = stop_time(top, braking) / 6.0
+            dt = max(_time_left((vx, vy, turn), paces), _time_left((cx, cy, cw), ramp_paces))
             if dt < 1e-7:
                 break
-            dt = min(dt, stop_time(top, braking) / 6.0)
+            dt = min(dt, longest_step)
         speed, rate = norm(max(abs(vx), abs(cx)), max(abs(vy), abs(cy))), max(abs(turn), abs(cw))
-        corner_speed = speed + radius * rate
-        dt = min(dt, step_limit, math.sqrt(8.0 * _CHORD_ERROR / (corner_speed * rate + 1e-12)))
-        if floor.grid_size > 0:
-            dt = min(dt, floor.cell_size / (corner_speed + 1e-12))
+        corner_speed, dt = speed + radius * rate, min(dt, step_limit)
+        if dt * corner_speed > cell_size or dt * dt * corner_speed * rate > 8.0 * _CHORD_ERROR:
+            dt = min(
+                dt, cell_size / corner_speed, math.sqrt(8.0 * _CHORD_ERROR / (corner_speed * rate))
+            )
 
         ends = _lessen(cx, rates[0] * dt), _lessen(cy, rates[1] * dt), _lessen(cw, rates[2] * dt)
         mean_x, next_vx = follow(vx, cx, ends[0], braking[0], dt)
         mean_y, next_vy = follow(vy, cy, ends[1], braking[1], dt)
         mean_turn, next_turn = follow(turn, cw, ends[2], yaw_braking, dt)
-        half_cos, half_sin = 1.0, 0.0
-        if mean_turn != 0.0:
-            half_cos, half_sin = math.cos(mean_turn * dt / 2.0), math.sin(mean_turn * dt / 2.0)
+        half_cos, half_sin = _small_turn(mean_turn * dt / 2.0)
         mid_cos, mid_sin = cos * half_cos - sin * half_sin, sin * half_cos + cos * half_sin
         if manner != SKID or not is_braking:
             slide_cos, slide_sin = mid_cos, mid_sin
@@ -190,7 +211,8 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
             shift_x, shift_y = -dy * shift, dx * shift
 
         # Steps that add almost no bend lengthen the last segment, so a straight stop is one.
-        heading = mean_x * dt / length, mean_y * dt / length, radius * mean_turn * dt / length
+        pace = dt / length
+        heading = mean_x * pace, mean_y * pace, radius * mean_turn * pace
         bend += abs(heading[0] - unit_x) + abs(heading[1] - unit_y) + abs(heading[2] - unit_turn)
         bend += abs(mean_turn) * dt
         unit_x, unit_y, unit_turn = heading
@@ -211,9 +233,11 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
     if path.count > 1 and extension > 0.0:
         x += shift_x + (slide_cos * unit_x - slide_sin * unit_y) * extension
         y += shift_y + (slide_sin * unit_x + slide_cos * unit_y) * extension
-        yaw = math.atan2(sin, cos) + unit_turn * extension / radius
+        extra_turn = unit_turn * extension / radius
+        turn_cos, turn_sin = math.cos(extra_turn), math.sin(extra_turn)
+        cos, sin = cos * turn_cos - sin * turn_sin, sin * turn_cos + cos * turn_sin
         path.count += int(bend > 0.0)
-        _put(path, x, y, math.cos(yaw), math.sin(yaw), progress + extension)
+        _put(path, x, y, cos, sin, progress + extension)
     if state.shape.is_round:
         for pose in path.poses[: path.count]:
             pose.cos, pose.sin = 1.0, 0.0

@@ -6,6 +6,7 @@ from ocular_safety.arrays import Floats, Integers
 from ocular_safety.jit import Struct, kernel
 from ocular_safety.robots.planar.layout import BEARINGS
 from ocular_safety.robots.planar.shape import into, norm, out_of
+from ocular_safety.robots.planar.sight import bearing_to
 from ocular_safety.sensing.beams import AHEAD, LEFT, RANGE
 from ocular_safety.sensing.tracking.blobs import wrapped
 from ocular_safety.sensing.tracking.layout import SWEEPS
@@ -46,7 +47,7 @@ def _beam_towards(
     for _ in range(1 + sweep.is_skewed):
         share = beam / count
         x, y = x0 + share * (x1 - x0) - sensor.x, y0 + share * (y1 - y0) - sensor.y
-        beam = beam_at[int((math.atan2(y, x) / math.tau + 1.0) * BEARINGS + 0.5) % BEARINGS]
+        beam = beam_at[bearing_to(x, y)]
     return beam, norm(x, y)
 
 
