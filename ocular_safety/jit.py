@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
 
 # One element of a structured array. Kernels read its fields as attributes.
 Struct = Any
@@ -51,11 +52,33 @@ def _cache_folder(module: str) -> str:
     return str(Path(root) / hashlib.sha256(b"".join(used)).hexdigest()[:16])
 
 
-def kernel(function: Function) -> Function:
-    """`numba.njit` that keeps the function's type, and IEEE rules for NaN and division by zero."""
+def _compile(function: Function, **options: bool) -> Function:
     config: Any = numba.config
     previous, config.CACHE_DIR = config.CACHE_DIR, _cache_folder(function.__module__)
     try:
-        return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+        return cast(Function, numba.njit(cache=True, error_model="numpy", **options)(function))
     finally:
         config.CACHE_DIR = previous
+
+
+def kernel(function: Function) -> Function:
+    """`numba.njit` that keeps the function's type, and IEEE rules for NaN and division by zero."""
+    return _compile(function)
+
+
+def lean_kernel(function: Function) -> Function:
+    """One that counts no references to its arrays. Neither it nor what it calls may make any."""
+    return _compile(function, _nrt=False)
+
+
+def bind(
+    function: Callable[..., Result], *fixed: Any, like: tuple[Any, ...] = ()
+) -> Callable[..., Result]:
+    """A kernel with its first arguments fixed, compiled for further ones `like` these.
+
+    It skips numba's look at every argument's type, which costs more than most kernels do. So the
+    caller must see that each array is contiguous, and has its example's dtype and number of axes.
+    """
+    dispatcher: Any = function
+    types = tuple(map(dispatcher.typeof_pyval, fixed + like))
+    return functools.partial(dispatcher.compile(types), *fixed)

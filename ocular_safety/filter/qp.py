@@ -7,14 +7,14 @@ from scipy import sparse
 from ocular_safety.arrays import Floats
 from ocular_safety.filter.on_path import solve_on_path
 from ocular_safety.filter.one_row import solve_one_row
-from ocular_safety.jit import kernel
+from ocular_safety.jit import bind, lean_kernel
 from ocular_safety.robots.kind import Linearisation
 
 _MAX_ITERATIONS = 75  # what needs more is all but infeasible, and the gate ramps down instead
 _SOLVED = int(osqp.SolverStatus.OSQP_SOLVED)
 
 
-@kernel
+@lean_kernel
 def _solve_closed_form(gradients: Floats, low: Floats, high: Floats, x: Floats) -> bool:
     return solve_on_path(gradients, low, high, x) or solve_one_row(gradients, low, high, x)
 
@@ -46,15 +46,15 @@ class CorrectionSolver:
         )
         # The Python wrapper's bookkeeping takes three times as long as the solve.
         self._osqp = solver._solver
-        self.solve()  # compiles the closed forms
+        arrays = problem.gradients, problem.low, problem.high, self._solution
+        self._solve_closed_form = bind(_solve_closed_form, *arrays)
 
     def solve(self) -> Floats | None:
         """The solution for what the problem's arrays hold now, or None if none was found."""
-        problem = self._problem
-        if _solve_closed_form(problem.gradients, problem.low, problem.high, self._solution):
+        if self._solve_closed_form():
             return self._solution
         solution = self.iterate()
-        return problem.feasible if solution is None else solution
+        return self._problem.feasible if solution is None else solution
 
     def iterate(self) -> Floats | None:
         """The same, by OSQP alone."""

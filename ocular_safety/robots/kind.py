@@ -55,13 +55,13 @@ class Robot(Protocol):
     def limit(self, command: Floats, scale: float) -> tuple[Floats, str]:
         """The nearest velocity to the scaled command within all limits, and which one applied."""
 
-    def is_permitted(self, candidate: Floats, command: Floats) -> bool:
+    def is_permitted(self, candidate: Floats, command: Floats, /) -> bool:
         """Whether `candidate` is finite, within top speed, and no faster than `command`."""
 
     def obstruction(self, candidate: Floats, last_resort: bool) -> str:
         """What lies in the exact envelope. A last resort brakes fully and only avoids contact."""
 
-    def linearise(self, candidate: Floats, may_steer: bool) -> bool:
+    def linearise(self, candidate: Floats, may_steer: bool, /) -> bool:
         """Fills `linearisation` from the last obstruction. False if no correction can help."""
 
     def corrected(self, candidate: Floats, correction: Floats) -> Floats:
@@ -70,7 +70,7 @@ class Robot(Protocol):
     def ramp(self, command: Floats) -> Floats:
         """The last output, slowed by full braking, and no faster than `command`."""
 
-    def record(self, now: float, output: Floats) -> None:
+    def record(self, now: float, output: Floats, /) -> None:
         """Notes a velocity that was sent."""
 
     def forget(self) -> None:
@@ -88,7 +88,7 @@ def call_each_method(robot: Robot, motion: Any) -> None:
     robot.limit(command, 1.0)
     robot.is_permitted(command, command)
     robot.obstruction(command, last_resort=False)
-    robot.linearise(command, may_steer=True)
+    robot.linearise(command, True)
     robot.corrected(command, np.zeros(len(robot.linearisation.gradients)))
     robot.record(0.0, robot.ramp(command))
     robot.stop_paths(command)

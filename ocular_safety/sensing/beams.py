@@ -31,6 +31,7 @@ SENSOR = struct(
     min_height="f8",
     max_height="f8",
     max_grade="f8",
+    noise_counts=("i4", (128,)),  # room for a histogram
 )
 
 

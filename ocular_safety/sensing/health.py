@@ -50,9 +50,13 @@ class Health:
     def accept(self, now: float, stamp: float) -> None:
         age, self.stamp, self.problem = now - self.stamp, stamp, ""
         if not self._fixed and age <= self._longest:
-            self._usual_age, self._count = max(age, _FORGETTING * self._usual_age), self._count + 1
+            # Calls of min and max would take three times as long, on every message.
+            faded, longest = _FORGETTING * self._usual_age, self._longest
+            self._usual_age, self._count = age if age > faded else faded, self._count + 1
             if self._count >= _SETTLED:
-                self.timeout = min(max(_PATIENCE * self._usual_age, _LEAST_TIMEOUT), self._longest)
+                timeout = _PATIENCE * self._usual_age
+                timeout = timeout if timeout > _LEAST_TIMEOUT else _LEAST_TIMEOUT
+                self.timeout = timeout if timeout < longest else longest
 
     def _complain(self, now: float, problem: str) -> None:
         # One useless message must not spoil data that is still fresh.

@@ -30,10 +30,10 @@ def is_plausible(vx: float, vy: float, turn: float) -> bool:
 
 
 def _coast(speed: float, wheels: float, loss: float) -> float:
-    if speed > loss:
-        return max(speed - loss, wheels)
-    if speed < -loss:
-        return min(speed + loss, wheels)
+    if speed > loss and speed - loss > wheels:
+        return speed - loss
+    if speed < -loss and speed + loss < wheels:
+        return speed + loss
     return wheels
 
 
@@ -106,7 +106,9 @@ class MotionEstimator:
             _coast(turn, wheels[2], losses[2]),
         )
         mean = (vx + velocity[0]) / 2.0, (vy + velocity[1]) / 2.0, (turn + velocity[2]) / 2.0
-        driven = min(elapsed, self._timeout) if self._readings else 0.0
+        driven = elapsed
+        if elapsed > self._timeout:
+            driven = self._timeout if self._readings else 0.0
         position = advance(previous.position, mean, driven)
         self.latest = Motion(stamp, position, velocity, slope, self._over_ground(stamp))
         self._readings.append((stamp, wheels, losses))
@@ -154,6 +156,8 @@ class MotionEstimator:
 
     def position_at(self, stamp: float) -> Triple:
         known = self.latest
+        if stamp == known.stamp:
+            return known.position
         if stamp < known.stamp:
             known = self._history[bisect.bisect(self._history, stamp, key=attrgetter("stamp"))]
         offset = min(max(stamp - known.stamp, -self._timeout), self._timeout)
@@ -164,9 +168,10 @@ class MotionEstimator:
 
     def _over_ground(self, stamp: float) -> tuple[float, float]:
         """The reference's velocity, carried to `stamp` by the IMU."""
-        age, (vx, vy, turn) = stamp - self.reference[0], self.reference[1]
+        age = stamp - self.reference[0]
         if age > _REFERENCE_TIMEOUT:
             return math.nan, math.nan
+        vx, vy, turn = self.reference[1]
         ax, ay = self.acceleration or (-turn * vy, turn * vx)
         return vx + (ax + turn * vy) * age, vy + (ay - turn * vx) * age
 

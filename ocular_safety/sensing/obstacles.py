@@ -3,7 +3,7 @@
 import math
 
 from ocular_safety.arrays import Floats, Integers
-from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.jit import Struct, Structs, kernel, lean_kernel
 from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.layout import CHUNK
 from ocular_safety.robots.planar.shape import cast, misses_box, norm, set_pose, signed_distance
@@ -146,7 +146,7 @@ def store_beams(
     _bound_chunks(source)
 
 
-@kernel
+@lean_kernel
 def read_points(states: Structs, sources: Structs, given: Floats, now: float, pose: Triple) -> bool:
     """Replaces every source by points in the base frame. False if all of them are NaN."""
     shape, source = states[0].shape, sources[0]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ocular_safety.arrays import Floats, Integers
-from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.jit import Struct, Structs, kernel, lean_kernel
 from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.shape import misses_box, signed_distance
 from ocular_safety.sensing.beams import AHEAD, LEFT, RANGE, SCRATCH, TOO_CLOSE
@@ -15,7 +15,6 @@ _BODY_NOISE = 0.01  # m
 _WINDOW = 0.04  # m of arc on each side
 _LEAST_JUMP = 0.02  # m
 _NOISE_STEP = 0.002  # m
-_NOISE_STEPS = 128
 
 
 @kernel
@@ -49,14 +48,13 @@ def _classify(shape: Struct, sensor: Struct, raw: Floats, beams: Floats) -> int:
 
 
 @kernel
-def _noise(ranges: Floats, farthest: float) -> float:
+def _noise(ranges: Floats, farthest: float, counts: Integers) -> float:
     """The standard deviation of nearby returns, from the median of their second differences."""
-    counts = np.zeros(_NOISE_STEPS, np.int32)
-    total = 0
+    counts[:], total = 0, 0
     for beam in range(1, len(ranges) - 1):
         difference = abs(ranges[beam - 1] - 2.0 * ranges[beam] + ranges[beam + 1])
         if ranges[beam] < farthest and difference < math.inf:
-            counts[int(min(difference / _NOISE_STEP, _NOISE_STEPS - 1))] += 1
+            counts[np.uint32(min(difference * (1.0 / _NOISE_STEP), len(counts) - 1.0))] += 1
             total += 1
     step = below = 0
     while 2 * (below + counts[step]) < total:
@@ -86,13 +84,13 @@ def _smooth_surface(ranges: Floats, sums: Floats, jump: float, farthest: float, 
 
 
 @kernel
-def _smooth(ranges: Floats, increment: float, sums: Floats) -> float:
+def _smooth(ranges: Floats, sensor: Struct, sums: Floats) -> float:
     """Averages each return with its neighbours on the same surface, and returns the noise.
 
     No return is moved away by more than its noise explains, so corners and thin poles stay.
     """
-    farthest = _WINDOW / increment
-    noise = _noise(ranges, farthest)
+    farthest = _WINDOW / sensor.increment
+    noise = _noise(ranges, farthest, sensor.noise_counts)
     jump = _LEAST_JUMP + 6.0 * noise
     first = 0
     while first < len(ranges):
@@ -103,7 +101,7 @@ def _smooth(ranges: Floats, increment: float, sums: Floats) -> float:
     return noise
 
 
-@kernel
+@lean_kernel
 def read_scan(
     states: Structs,
     sources: Structs,
@@ -119,7 +117,7 @@ def read_scan(
     shape, sensor = states[0].shape, sensors[0]
     if _classify(shape, sensor, raw, beams) == 0:
         return math.nan
-    noise = _smooth(beams[RANGE, : len(raw)], sensor.increment, beams[SCRATCH])
+    noise = _smooth(beams[RANGE, : len(raw)], sensor, beams[SCRATCH])
     open_view(sources[sensor.number], sensor, stamp, start)
     store_beams(shape, sources[sensor.number], sensor, beams, beam_at_bearing, start, end)
     return noise

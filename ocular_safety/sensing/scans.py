@@ -1,12 +1,15 @@
 """Reads `LaserScan` and `Range`."""
 
+import functools
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ocular_safety.arrays import Floats
 from ocular_safety.errors import InputError
+from ocular_safety.jit import bind
 from ocular_safety.records.sensors import Range, Scan
 from ocular_safety.robots.planar.layout import BEARINGS
 from ocular_safety.sensing.beams import aimed_beams
@@ -29,9 +32,9 @@ class ScanReader(SourceReader):
 
     def read(self, now: float, message: Any, mount: Floats) -> bool:
         scan: Scan = message
-        ranges = np.array(
-            scan.ranges, np.float32
-        )  # a copy: numba compiles anew for a read-only one
+        ranges = np.ascontiguousarray(scan.ranges, np.float32)
+        if ranges.ndim != 1:
+            raise InputError(f"the scan's ranges need one axis, not the shape {ranges.shape}")
         count = len(ranges)
         if count == 0 and self._sensors[0]["invalid_is_free"] and self._geometry:
             count = int(self._geometry[0])
@@ -49,18 +52,8 @@ class ScanReader(SourceReader):
         first = min(scan.stamp, now - duration) if duration else scan.stamp
         start = self._motion.position_at(first)
         end = self._motion.position_at(first + duration) if duration else start
-        robot, beams, stamp = self._robot, self._beams, float(scan.stamp)
-        self._noise = read_scan(
-            robot.states,
-            robot.sources,
-            self._sensors,
-            ranges,
-            beams,
-            self._beam_at,
-            stamp,
-            start,
-            end,
-        )
+        beams, stamp = self._beams, float(scan.stamp)
+        self._noise = self._read_scan(ranges, beams, self._beam_at, stamp, start, end)
         if math.isnan(self._noise):
             raise InputError("no beam is valid; if that means no return, set invalid_is_free")
         if self._is_tracked:
@@ -68,6 +61,12 @@ class ScanReader(SourceReader):
                 self._number, self._sensors, beams, self._beam_at, stamp, start, end
             )
         return True
+
+    @functools.cached_property
+    def _read_scan(self) -> Callable[..., float]:
+        fixed, pose = (self._robot.states, self._robot.sources, self._sensors), (0.0, 0.0, 0.0)
+        ranges = np.zeros(1, np.float32)
+        return bind(read_scan, *fixed, like=(ranges, self._beams, self._beam_at, 0.0, pose, pose))
 
     def example(self) -> Any:
         return Scan(0.0, self._frames.base, 0.0, 0.1, 0.0, 9.0, np.ones(8))

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ocular_safety.arrays import Floats
 from ocular_safety.errors import InputError
+from ocular_safety.jit import bind
 from ocular_safety.parameters.footprint import parse_footprint
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.sensors import Odometry, Outline
@@ -38,6 +39,11 @@ class Senses:
             name: READERS[source.type](name, number, *shared)
             for number, (name, source) in enumerate(parameters.sources.items())
         }
+        arrays, example = (
+            (self.robot.states, self.robot.sources),
+            (np.zeros((1, 2)), 0.0, (0.0,) * 3),
+        )
+        self._read_points = bind(read_points, *arrays, like=example)
         self._odometry = Health("odometry")
         self.health = [self._odometry, *(reader.health for reader in self.readers.values())]
         if parameters.people.topic:
@@ -95,11 +101,8 @@ class Senses:
             raise InputError(
                 f"points needs up to {MAX_POINTS:,} rows of x, y, not the shape {given.shape}"
             )
-        if not given.flags.writeable:
-            given = given.copy()  # numba would compile again for a read-only array
         self.people.forget_scans()
-        robot, pose = self.robot, self.motion.position_at(now)
-        is_valid = read_points(robot.states, robot.sources, given, now, pose)
+        is_valid = self._read_points(given, now, self.motion.position_at(now))
         for reader in self.readers.values():
             reader.health.accept(now, now)
             if not is_valid:

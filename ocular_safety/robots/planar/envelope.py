@@ -7,7 +7,7 @@ one that leaves on the tangent, spread by the calibrated drift, and adds those t
 import math
 
 from ocular_safety.arrays import Floats
-from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.jit import Struct, Structs, kernel, lean_kernel
 from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.crowd import hidden_arrival, mover_arrival
 from ocular_safety.robots.planar.layout import AHEAD, ARC, BACK, MAX_PATHS, SKID, SPIN, TANGENT
@@ -142,7 +142,7 @@ def spread_fan(state: Struct, command: Triple, last_resort: bool) -> bool:
     )
 
 
-@kernel
+@lean_kernel
 def check(
     states: Structs, sources: Structs, candidate: Floats, last_resort: bool
 ) -> tuple[int, int]:

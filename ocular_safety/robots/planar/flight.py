@@ -3,7 +3,7 @@
 import math
 
 from ocular_safety.arrays import Floats
-from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.jit import Struct, Structs, kernel, lean_kernel
 from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.floor import (
     Bins,
@@ -134,7 +134,7 @@ def _set_traction(state: Struct, x: float, y: float, cos: float, sin: float, bin
     traction[2] = worst[2] * traction[0] / worst[0]
 
 
-@kernel
+@lean_kernel
 def braking_at(states: Structs, position: Triple, velocity: Triple) -> Triple:
     state = states[0]
     x, y, yaw = position
@@ -143,7 +143,7 @@ def braking_at(states: Structs, position: Triple, velocity: Triple) -> Triple:
     return least_braking(state.floor, mask, bins)
 
 
-@kernel
+@lean_kernel
 def begin(
     states: Structs,
     sources: Structs,
@@ -194,7 +194,7 @@ def begin(
     state.path_count, state.is_doomed = 0, first_contact(path) < math.inf
 
 
-@kernel
+@lean_kernel
 def record(states: Structs, now: float, output: Floats) -> None:
     state = states[0]
     sent = state.sent[state.sent_count % MAX_SENT]

@@ -3,7 +3,7 @@
 import math
 
 from ocular_safety.arrays import Floats
-from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.jit import Struct, Structs, kernel, lean_kernel
 from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.rollout import stop_time
 from ocular_safety.robots.planar.shape import norm
@@ -44,7 +44,7 @@ def _along(value: float, direction: float) -> float:
     return abs(value) if value * direction > 0.0 else 0.0
 
 
-@kernel
+@lean_kernel
 def limit(states: Structs, command: Floats, scale: float, limited: Floats) -> int:
     """Scales the whole command where it can, so that its path is kept. A zone gives `scale`."""
     state = states[0]
@@ -124,7 +124,7 @@ def ramp(states: Structs, command: Floats, output: Floats) -> None:
     output[0], output[1], output[2] = vx * scale, vy * scale, turn
 
 
-@kernel
+@lean_kernel
 def is_permitted(states: Structs, candidate: Floats, command: Floats) -> bool:
     state = states[0]
     for axis in range(3):

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ocular_safety.arrays import Floats
+from ocular_safety.jit import bind
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.knowledge import Context
 from ocular_safety.records.motion import BrakingTable, Motion
@@ -32,6 +33,23 @@ class PlanarRobot:
         self.reshape(np.array(parameters.robot.footprint))
         self.configure(parameters, is_docking=False)
         self.forget()
+        self._bind_kernels()
+
+    def _bind_kernels(self) -> None:
+        states, sources, problem = self.states, self.sources, self.linearisation
+        triple, vector = (0.0, 0.0, 0.0), np.zeros(3)
+        motion, bounds = (0.0, triple, triple, triple, (0.0, 0.0)), (problem.low, problem.high)
+        self._braking_at = bind(flight.braking_at, states, like=(triple, triple))
+        self._begin = bind(flight.begin, states, sources, like=(0.0, 0.0, *motion))
+        self._limit = bind(limits.limit, states, like=(vector, 0.0, vector))
+        self._check = bind(envelope.check, states, sources, like=(vector, False))
+        self._correct = bind(rows.correct, states, *bounds, like=(vector, vector, vector))
+        # These methods of `Robot` need nothing around their kernels.
+        self.is_permitted = bind(limits.is_permitted, states, like=(vector, vector))
+        self.linearise = bind(
+            rows.linearise, states, sources, problem.gradients, *bounds, like=(vector, False)
+        )
+        self.record = bind(flight.record, states, like=(0.0, vector))
 
     def configure(self, parameters: Parameters, is_docking: bool) -> None:
         previous, self._parameters, self._is_docking = self._parameters, parameters, is_docking
@@ -73,15 +91,22 @@ class PlanarRobot:
         return float(self.states[0]["lag"])
 
     def braking_at(self, motion: Motion) -> Triple:
-        return flight.braking_at(self.states, motion.position, motion.velocity)
+        return self._braking_at(motion.position, motion.velocity)
 
     def begin(self, now: float, motion: Motion, hold: float) -> None:
         self._motion = motion
-        moving = motion.stamp, motion.position, motion.velocity, motion.slope
-        flight.begin(self.states, self.sources, now, hold, *moving, motion.over_ground)
+        self._begin(
+            now,
+            hold,
+            motion.stamp,
+            motion.position,
+            motion.velocity,
+            motion.slope,
+            motion.over_ground,
+        )
 
     def zone(self, command: Floats) -> tuple[float, str]:
-        if not self._parameters.zones:
+        if not self._zone_names:
             return 1.0, ""
         position = self._present_position()
         scale, number = strictest_zone(self.states, self.sources, self._zones, command, position)
@@ -89,32 +114,21 @@ class PlanarRobot:
 
     def limit(self, command: Floats, scale: float) -> tuple[Floats, str]:
         limited = np.empty(3)
-        return limited, limits.CAUSES[limits.limit(self.states, command, scale, limited)]
-
-    def is_permitted(self, candidate: Floats, command: Floats) -> bool:
-        return limits.is_permitted(self.states, candidate, command)
+        return limited, limits.CAUSES[self._limit(command, scale, limited)]
 
     def obstruction(self, candidate: Floats, last_resort: bool) -> str:
-        verdict, self.doubt = envelope.check(self.states, self.sources, candidate, last_resort)
+        verdict, self.doubt = self._check(candidate, last_resort)
         return envelope.CAUSES[verdict]
 
-    def linearise(self, candidate: Floats, may_steer: bool) -> bool:
-        problem = self.linearisation
-        filled = problem.gradients, problem.low, problem.high
-        return rows.linearise(self.states, self.sources, candidate, may_steer, *filled)
-
     def corrected(self, candidate: Floats, correction: Floats) -> Floats:
-        output, problem = np.empty(3), self.linearisation
-        rows.correct(self.states, candidate, correction, problem.low, problem.high, output)
+        output = np.empty(3)
+        self._correct(candidate, correction, output)
         return output
 
     def ramp(self, command: Floats) -> Floats:
         output = np.empty(3)
         limits.ramp(self.states, command, output)
         return output
-
-    def record(self, now: float, output: Floats) -> None:
-        flight.record(self.states, now, output)
 
     def forget(self) -> None:
         self.states["sent_count"], self.states["weakest"] = 0, math.inf

@@ -12,7 +12,7 @@ slowing by the secant is always enough.
 import math
 
 from ocular_safety.arrays import Floats
-from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.jit import Struct, Structs, kernel, lean_kernel
 from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.crowd import hidden_arrival, mover_arrival
 from ocular_safety.robots.planar.envelope import corner_speed
@@ -139,15 +139,15 @@ def _slowing_for_people(
     return float(slowing * min((lateness + _TIME_RESERVE) / (lateness + spare), 1.0))
 
 
-@kernel
+@lean_kernel
 def linearise(
     states: Structs,
     sources: Structs,
-    candidate: Floats,
-    may_steer: bool,
     gradients: Floats,
     low: Floats,
     high: Floats,
+    candidate: Floats,
+    may_steer: bool,
 ) -> bool:
     state = states[0]
     command = candidate[0], candidate[1], candidate[2]
@@ -198,13 +198,13 @@ def linearise(
     return bool(low[ROWS] <= high[ROWS])
 
 
-@kernel
+@lean_kernel
 def correct(
     states: Structs,
-    candidate: Floats,
-    correction: Floats,
     low: Floats,
     high: Floats,
+    candidate: Floats,
+    correction: Floats,
     output: Floats,
 ) -> None:
     """The solver may pass a bound by its tolerance, so the bounds are applied again."""

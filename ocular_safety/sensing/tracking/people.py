@@ -1,13 +1,14 @@
 """The movers that the envelope clears, and how far they may stray from their forecasts."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from ocular_safety.arrays import Floats, Integers
 from ocular_safety.conformal.online import OnlineScale
 from ocular_safety.errors import InputError
-from ocular_safety.jit import Structs
+from ocular_safety.jit import Structs, bind
 from ocular_safety.parameters.people import MAX_DEVIATION
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.records.sensors import Triple
@@ -32,6 +33,7 @@ class People:
         self._states, self._crowd = states, states[0]["crowd"]
         self._frames, self._motion = frames, motion
         self._scanners: dict[int, tuple[Structs, Floats]] = {}
+        self._track_scan: Callable[..., int] | None = None
         self._has_topic, self._scale = bool(parameters.people.topic), OnlineScale(0.5)
         self.configure(parameters)
         self.forget()
@@ -87,11 +89,12 @@ class People:
         scanner = self._scanners.get(number)
         if scanner is None or scanner[1].shape[1] != beams.shape[1] - 1:
             scanner = np.zeros(1, TRACKER), np.zeros((SWEEPS, beams.shape[1] - 1))
-        trackers, past = self._scanners[number] = scanner
+            self._scanners[number] = scanner
+        given = scanner[0], sensors, beams, beam_at, scanner[1], stamp, start, end
+        if self._track_scan is None:
+            self._track_scan = bind(track_scan, self._states, like=given)
         self._has_news = True
-        if scores := track_scan(
-            self._states, trackers, sensors, beams, beam_at, past, stamp, start, end
-        ):
+        if scores := self._track_scan(*given):
             self._learn(scores)
 
     def on_tracks(self, now: float, tracks: Tracks) -> None:

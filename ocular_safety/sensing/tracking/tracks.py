@@ -3,7 +3,7 @@
 import math
 
 from ocular_safety.arrays import Floats, Integers
-from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.jit import Struct, Structs, kernel, lean_kernel
 from ocular_safety.records.sensors import Triple
 from ocular_safety.records.tracks import MAX_TRACKS
 from ocular_safety.robots.planar.crowd import STANDING
@@ -133,7 +133,7 @@ def _publish(tracker: Struct, slot: int, crowd: Struct, number: int) -> None:
     tracker.track_count = kept
 
 
-@kernel
+@lean_kernel
 def track_scan(
     states: Structs,
     trackers: Structs,
