@@ -86,7 +86,7 @@ def test_bench_gives_rows_of_one_shape(monkeypatch):
     # Without its peer, which compiles for a long time.
     monkeypatch.setitem(sys.modules, "cbfpy", None)
     rows = json_of("bench", "--drives", 3, "--only", "wheeled")["rows"]
-    cases = {"step", "scan_step", "context", "context_depth", "round_trip", "round_trip_busy"}
+    cases = {"step", "points_step", "context", "context_depth", "round_trip", "round_trip_busy"}
     assert {row["case"] for row in rows} == cases | {"crowd_step"}
     for row in rows:
         assert row.keys() >= rows[0].keys()

@@ -11,7 +11,7 @@ from test_filter import points_at
 from test_sensing import points_of
 
 from ocular_safety.bundle.files import bundle_for
-from ocular_safety.evaluation.distances import tell_floor
+from ocular_safety.evaluation.distances import floor_knowledge, tell
 from ocular_safety.evaluation.sabotage import StarvedSolver
 from ocular_safety.filter.safety_filter import SafetyFilter
 from ocular_safety.inference import open_session
@@ -68,7 +68,7 @@ def test_a_command_a_hundred_times_the_limit_does_not_jump_the_margin(gap):
 
 def test_a_skid_on_a_floor_that_looks_dry_is_not_taken_for_rest(sim_parameters):
     safety = SafetyFilter(sim_parameters.model_copy(update={"context_timeout": 9.0}))
-    tell_floor(safety, 0, 0.0, cell_size=0.1)
+    tell(safety, *floor_knowledge(safety.parameters, 0, 0.0, cell_size=0.1))
     safety.senses.on_odometry(0.0, Odometry(0.0, "", REST, (2.0, 0.0, 0.0)))
     for tick in range(1, 51):
         safety.senses.motion.on_imu(

@@ -53,6 +53,13 @@ def configurations(parameters: Parameters, points: int) -> dict[str, Peer]:
     return compile_each(Disc, limit, (np.zeros(4), np.zeros(2), np.full((points, 2), 3.0)))
 
 
+def disc_arguments(command: Floats, velocity: Floats, points: Floats) -> tuple[Floats, ...]:
+    """The disc's state, and the acceleration that the command asks of it."""
+    wanted = command[:2] - velocity[:2]
+    wanted[1] += velocity[0] * command[2]
+    return np.array([0.0, 0.0, *velocity[:2]]), wanted, points
+
+
 def compile_each(system: type, limit: Floats, example: tuple[Floats, ...]) -> dict[str, Peer]:
     """Both back ends, at CBFpy's default tolerance and at the one it advises for ElastiQP."""
     import cbfpy

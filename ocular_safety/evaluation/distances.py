@@ -12,8 +12,9 @@ from ocular_safety.filter.safety_filter import LEAST_HOLD, SafetyFilter
 from ocular_safety.parameters.footprint import outer_radius
 from ocular_safety.parameters.robot import GRAVITY
 from ocular_safety.parameters.schema import Parameters
-from ocular_safety.records.knowledge import MAX_GRID_SIZE, Context, Dynamics
+from ocular_safety.records.knowledge import MAX_GRID_SIZE, Calibration, Context, Dynamics
 from ocular_safety.records.motion import Motion
+from ocular_safety.robots.planar.robot import PlanarRobot
 from ocular_safety.robots.planar.rollout import side_margin
 
 _SPEED_SHARES = 0.25, 0.5, 0.75, 1.0
@@ -21,9 +22,10 @@ _USUAL_TIMEOUT = 0.3  # s, as a lidar at 10 Hz gets
 UNKNOWN_FLOOR = "any"
 
 
-def tell_floor(safety: SafetyFilter, floor: int | None, now: float, cell_size: float) -> None:
-    """Hands the filter its bundle's knowledge, with one floor all around, or none seen."""
-    parameters = safety.parameters
+def floor_knowledge(
+    parameters: Parameters, floor: int | None, now: float, cell_size: float
+) -> tuple[Calibration, Dynamics]:
+    """What the slow nodes would say with one floor all around, or none seen."""
     bundle = bundle_for(parameters)
     encodings, size = bundle.prototypes, 0 if floor is None else MAX_GRID_SIZE
     corner = -size * cell_size / 2.0
@@ -31,11 +33,15 @@ def tell_floor(safety: SafetyFilter, floor: int | None, now: float, cell_size: f
     context = Context(
         now, "", bundle.id, (corner, corner, 0.0), cell_size, cells, encodings, familiar
     )
-    model = DynamicsModel(bundle.dynamics_model, safety.robot.axes, encodings.shape[1])
+    model = DynamicsModel(bundle.dynamics_model, PlanarRobot.axes, encodings.shape[1])
     compacted = compact(model, bundle.manifest, encodings)
     thresholds = Thresholds(bundle, parameters.risk, parameters.risk_measure)
-    safety.knowledge.on_calibration(now, thresholds.calibration(now))
-    safety.knowledge.on_dynamics(now, Dynamics(context, bundle.id, compacted))
+    return thresholds.calibration(now), Dynamics(context, bundle.id, compacted)
+
+
+def tell(safety: SafetyFilter, calibration: Calibration, dynamics: Dynamics) -> None:
+    safety.knowledge.on_calibration(calibration.stamp, calibration)
+    safety.knowledge.on_dynamics(calibration.stamp, dynamics)
 
 
 def stopping_distances(parameters: Parameters) -> dict[str, Any]:
@@ -46,7 +52,7 @@ def stopping_distances(parameters: Parameters) -> dict[str, Any]:
     rows, age = [], parameters.source_timeout or _USUAL_TIMEOUT
     for name, floor in floors.items():
         if parameters.bundle:
-            tell_floor(safety, floor, 0.0, cell_size=1.0)
+            tell(safety, *floor_knowledge(parameters, floor, 0.0, cell_size=1.0))
         for speed in np.multiply(_SPEED_SHARES, robot.max_velocity[0]).tolist():
             velocity = speed, 0.0, 0.0
             motion = Motion(

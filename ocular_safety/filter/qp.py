@@ -45,7 +45,7 @@ class CorrectionSolver:
             max_iter=max_iterations,
         )
         # The Python wrapper's bookkeeping takes three times as long as the solve.
-        self._osqp = solver._solver
+        self._osqp, self._info = solver._solver, solver._solver.info
         arrays = problem.gradients, problem.low, problem.high, self._solution
         self._solve_closed_form = bind(_solve_closed_form, *arrays)
 
@@ -63,4 +63,4 @@ class CorrectionSolver:
         solver.update_data_vec(None, self._problem.low, self._problem.high)
         solver.update_data_mat(None, None, self._entries, None)
         solver.solve()
-        return solver.solution.x if solver.info.status_val == _SOLVED else None
+        return solver.solution.x if self._info.status_val == _SOLVED else None

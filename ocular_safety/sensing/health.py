@@ -52,11 +52,11 @@ class Health:
         if not self._fixed and age <= self._longest:
             # Calls of min and max would take three times as long, on every message.
             faded, longest = _FORGETTING * self._usual_age, self._longest
-            self._usual_age, self._count = age if age > faded else faded, self._count + 1
+            self._usual_age, self._count = max(faded, age), self._count + 1
             if self._count >= _SETTLED:
                 timeout = _PATIENCE * self._usual_age
-                timeout = timeout if timeout > _LEAST_TIMEOUT else _LEAST_TIMEOUT
-                self.timeout = timeout if timeout < longest else longest
+                timeout = max(_LEAST_TIMEOUT, timeout)
+                self.timeout = min(longest, timeout)
 
     def _complain(self, now: float, problem: str) -> None:
         # One useless message must not spoil data that is still fresh.
