@@ -128,7 +128,7 @@ def test_bad_models_and_queries_are_named(calibration: LocalCalibration) -> None
 
 
 def test_the_manuals_examples_run_without_pytorch() -> None:
-    manual = (Path(__file__).parents[1] / "docs/ocular.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/ocular.md").read_text()
     library, planner, *_ = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     script = f"{library}{planner}import sys; sys.exit('torch' in sys.modules)"
     run = subprocess.run(

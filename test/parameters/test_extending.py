@@ -17,7 +17,6 @@ from rclpy.serialization import serialize_message
 from rclpy.time import Time
 from rosbags.rosbag2 import Writer
 from rosbags.typesys import Stores, get_typestore
-from test_replay import serialised
 
 from ocular_safety import InputError, SafetyFilter
 from ocular_safety.bundle.files import read_bundle, write_bundle
@@ -25,16 +24,17 @@ from ocular_safety.conversions.converter import Converter
 from ocular_safety.evaluation.campaign.runner import Setup
 from ocular_safety.evaluation.campaign.store import fingerprint
 from ocular_safety.evaluation.campaign.suites import load_suites
+from ocular_safety.logs.serialiser import Serialiser
 from ocular_safety.parameters.files import load_any_parameters, load_parameters
 from ocular_safety.records.joints import JointState
 from ocular_safety.records.sensors import Command
 from ocular_safety.ros.host import Host
-from ocular_safety.stack.component import Component
+from ocular_safety.stack.component import Component, Port
 from ocular_safety.stack.lockstep import Lockstep
 from ocular_safety.stack.nodes import build_all
 from ocular_safety.stack.ports import CALIBRATION, ports_of
 
-EXAMPLES = Path(__file__).parents[1] / "examples" / "extending"
+EXAMPLES = Path(__file__).parents[2] / "examples" / "extending"
 PADDED = "padded_risk:worst_and_a_half"
 RADAR = {"scan": {"type": "pointcloud", "topic": "radar", "converter": "point_list:POSES"}}
 CART = {"kind": "rail_cart:CART", "max_velocity": [2.0], "braking": [1.0], "latency": 0.1}
@@ -94,7 +94,7 @@ def test_a_campaign_runs_again_once_a_new_risk_measure_is_edited(tmp_path, monke
 def test_a_new_sensor_stops_the_robot_in_a_replay(tmp_path):
     kinds = "nav_msgs/msg/Odometry", "geometry_msgs/msg/PoseArray", "geometry_msgs/msg/Twist"
     plant, types = Plant([]), get_typestore(Stores.ROS2_JAZZY)
-    plant.velocity = [0.5, 0.0, 0.0]
+    plant.velocity, serialise = [0.5, 0.0, 0.0], Serialiser(types).serialise
     with Writer(tmp_path / "bag", version=9) as bag:
         topics = [
             bag.add_connection(topic, kind, typestore=types)
@@ -103,9 +103,9 @@ def test_a_new_sensor_stops_the_robot_in_a_replay(tmp_path):
         for step in range(30):
             now, plant.pose[0] = 100.0 + step / 10, 0.05 * step
             messages = (
-                serialised(kinds[0], plant.odometry(now)),
+                serialise(Port("odom", kinds[0]), plant.odometry(now)),
                 serialize_message(wall_of_poses(now, 1.75 - plant.pose[0])),
-                serialised(kinds[2], Command(0.0, np.array(plant.velocity))),
+                serialise(Port("cmd_vel", kinds[2]), Command(0.0, np.array(plant.velocity))),
             )
             for order, (topic, data) in enumerate(zip(topics, messages, strict=True)):
                 bag.write(topic, round(now * 1e9) + 1000 * order, data)

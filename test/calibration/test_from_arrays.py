@@ -104,7 +104,7 @@ def test_the_manual_s_example_runs(capsys):
 
 @pytest.mark.filterwarnings("ignore:.*normalized space")
 def test_the_gymnasium_example_is_safe_and_faster_than_robot_braking(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parent.parent / "examples")
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "examples")
     example = importlib.import_module("gymnasium_filter")
     check_env(example.Rover(), skip_render_check=True)
     bare, declared, calibrated = example.main(episodes=5).values()

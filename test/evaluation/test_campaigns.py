@@ -2,11 +2,11 @@
 
 import sys
 
-import joblib
 import numpy as np
 import pytest
 from commands import error_of, json_of
 from conftest import ROBOT, SIM
+from workers import in_this_process  # noqa: F401
 
 from ocular_safety.bundle.files import read_bundle
 from ocular_safety.dynamics.compact import compact
@@ -15,13 +15,6 @@ from ocular_safety.simulation.physics import Physics
 from ocular_safety.simulation.world import FLOORS, Patch, World
 
 GRAVITY = 9.81
-
-
-@pytest.fixture(autouse=True)
-def in_this_process():
-    """Starting workers would take longer than these few trials."""
-    with joblib.parallel_config(backend="sequential"):
-        yield
 
 
 class Midpoint:
