@@ -5,6 +5,7 @@ Each kind of node is imported where it is built, so that no process loads what o
 
 import gc
 import json
+import os
 import pkgutil
 import signal
 import sys
@@ -115,11 +116,19 @@ def main() -> None:
     # rclpy's own handlers would shut ROS down before the last zero is sent.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # no traceback while it starts
+    # DDS leaves with the last node. Were it to come back, peers could take 3 s to notice.
+    placeholder = Node(
+        f"_starting_{os.getpid()}",
+        use_global_arguments=False,
+        enable_rosout=False,
+        start_parameter_services=False,
+    )
     try:
         node, host, stand_down = _start(name, settings)
     except InputError as error:
         print(f"{name}: {error}", file=sys.stderr)
         sys.exit(REFUSED)
+    placeholder.destroy_node()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
     gc.freeze()  # the collector's pauses then cover only what is made from here on

@@ -13,11 +13,13 @@ from ocular_safety.parameters.kinds import kind_of
 from ocular_safety.parameters.schema import StackParameters
 from ocular_safety.ros.bond import Bond
 from ocular_safety.ros.collision_monitor import publish_state, serve_toggle
+from ocular_safety.ros.compiling import from_cache
 from ocular_safety.ros.diagnostics import Diagnostics
-from ocular_safety.ros.host import Host
+from ocular_safety.ros.host import Host, every
 from ocular_safety.ros.markers import MARKERS
 from ocular_safety.ros.node_parameters import accept_changes, declare, follow_clock
 from ocular_safety.ros.quick_clock import quick_clock
+from ocular_safety.stack.heartbeat import BEAT_PERIOD
 from ocular_safety.stack.managed_filter import ManagedFilter
 from ocular_safety.stack.ports import StackPorts, ports_of
 
@@ -25,7 +27,7 @@ from ocular_safety.stack.ports import StackPorts, ports_of
 class FilterLifecycle(LifecycleNode):  # type: ignore[misc]
     def __init__(self, parameters: StackParameters) -> None:
         # Before any service exists, so that a manager never waits on a node that is compiling.
-        self._managed = managed = ManagedFilter(parameters)
+        self._managed = managed = from_cache(ManagedFilter, parameters)
         # So that a misspelt name reaches the schema, which says more than rclpy does.
         super().__init__(parameters.node_name, allow_undeclared_parameters=True)
         self._refuse_loop(ports_of(parameters))
@@ -44,6 +46,7 @@ class FilterLifecycle(LifecycleNode):  # type: ignore[misc]
             if service.srv_type is ChangeState:
                 service.callback = functools.partial(self._change_state, service.callback)
         self.host = Host(self, managed, now)
+        every(self, BEAT_PERIOD, managed.beat)
         if parameters.autostart:
             self.trigger_configure()
             self.trigger_activate()

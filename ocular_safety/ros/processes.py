@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,6 +15,12 @@ from ocular_safety.ros.commands import ONE_THREAD, node_command
 
 _PR_SET_PDEATHSIG = 1
 _GRACE = 3.0  # s
+
+
+def end_with_parent() -> Callable[[], object]:
+    """For `preexec_fn`."""
+    prctl = ctypes.CDLL(None).prctl
+    return lambda: prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM))
 
 
 class Processes(contextlib.AbstractContextManager["Processes"]):
@@ -30,14 +36,13 @@ class Processes(contextlib.AbstractContextManager["Processes"]):
         self._remap = ["--ros-args", "-r", f"__ns:=/{namespace.strip('/')}"]
 
     def start(self, name: str, **options: Any) -> None:
-        prctl = ctypes.CDLL(None).prctl
         self.running[name] = subprocess.Popen(
             node_command(name, self._file, self._overrides, **options) + self._remap,
             env=os.environ | ONE_THREAD,
             stdin=subprocess.DEVNULL,
             stdout=self._log,
             stderr=self._log,
-            preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM)),  # noqa: PLW1509
+            preexec_fn=end_with_parent(),  # noqa: PLW1509
         )
 
     def ended(self) -> dict[str, int]:

@@ -21,6 +21,7 @@ from ocular_safety.stack.ports import (
     JOINT_COMMAND_TYPES,
     REDUCED_CLOUD,
     STATUS,
+    TRACKS,
     StackPorts,
     ports_of,
 )
@@ -50,7 +51,7 @@ class Recorder(Component):
         for port, heard in heard_as:
             keep, kind = functools.partial(self._keep, port), message_class(port.message)
             node.create_subscription(kind, port.topic, keep, port_quality(heard, False), raw=True)
-        uncommon = {STATUS.message, REDUCED_CLOUD, JOINT_COMMAND_TYPES["JointJog"]}
+        uncommon = {STATUS.message, TRACKS.message, REDUCED_CLOUD, JOINT_COMMAND_TYPES["JointJog"]}
         kinds = uncommon.intersection(port.message for port in topics)
         definitions = {kind: definition(kind, message_class) for kind in kinds}
         self._recordings = Recordings(Path(parameters.recording_folder), topics, definitions)

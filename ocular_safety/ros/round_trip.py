@@ -59,7 +59,7 @@ def soak(minutes: float, progress: Progress) -> dict[str, Any]:
 def _driving(is_busy: bool = False) -> Iterator[tuple[Simulation, Shuttle]]:
     file, world = resource("config/sim.yaml"), resource("sim/worlds/ice.yaml")
     with tempfile.TemporaryDirectory() as recordings:
-        overrides = {"recording_folder": recordings}
+        overrides = {"recording_folder": recordings, "watchdog": True}
         parameters = load_parameters(file, overrides=overrides)
         shuttle = Shuttle(parameters, RELAY_IN, RELAY_OUT)
         timings = shuttle.filter.microseconds, shuttle.peer.microseconds

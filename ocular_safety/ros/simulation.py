@@ -48,6 +48,7 @@ def simulation(
     component: Component, file: Path, namespace: str, overrides: Mapping[str, Any] | None = None
 ) -> Iterator[Simulation]:
     isolate()
+    overrides = {"watchdog": False, **(overrides or {})}  # or the filter would wait for one
     context = rclpy.Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
     node = Node("referee", namespace=namespace, context=context)

@@ -5,6 +5,8 @@ from ocular_safety.stack.component import Port
 # True while the filter is active. It runs on the steady clock, so a paused simulation is no hang.
 # Not latched: a reliable reader holds new beats back while it waits for a lost one.
 HEARTBEAT = Port("safety_filter/heartbeat", "std_msgs/msg/Bool", "newest")
+# The watchdog's answer to each beat. DDS can take seconds to connect two nodes.
+ECHO = Port("safety_filter/watchdog", HEARTBEAT.message, "newest")
 BEAT_PERIOD = 0.05  # s
 _MOST_MISSED = 5
 

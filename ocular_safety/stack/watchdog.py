@@ -6,7 +6,7 @@ import numpy as np
 
 from ocular_safety.parameters.schema import StackParameters
 from ocular_safety.stack.component import Component
-from ocular_safety.stack.heartbeat import BEAT_PERIOD, HEARTBEAT, Pulse
+from ocular_safety.stack.heartbeat import BEAT_PERIOD, ECHO, HEARTBEAT, Pulse
 from ocular_safety.stack.ports import ports_of
 
 
@@ -19,9 +19,7 @@ class Watchdog(Component):
         self._output = self._ports.command_out
         self._zero = np.zeros(len(parameters.robot.max_velocity))
         self._pulse, self._on_alarm, self._is_alarmed = Pulse(), on_alarm, False
-        super().__init__(
-            [(HEARTBEAT, lambda now, is_active: self._pulse.on_beat(is_active))], [self._output]
-        )
+        super().__init__([(HEARTBEAT, self._on_beat)], [self._output, ECHO])
 
     def tick(self, now: float) -> None:
         self._pulse.tick()
@@ -36,6 +34,10 @@ class Watchdog(Component):
         # The filter may have died too recently to be missed.
         if self._pulse.is_expected:
             self._stop(now)
+
+    def _on_beat(self, now: float, is_active: bool) -> None:
+        self._pulse.on_beat(is_active)
+        self.send(ECHO, is_active)
 
     def _stop(self, now: float) -> None:
         self.send(self._output, self._ports.command(now, self._zero))
