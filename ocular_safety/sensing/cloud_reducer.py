@@ -40,7 +40,8 @@ class CloudReducer:
         try:
             return self._reduce(cloud)
         except InputError as error:
-            return ReducedCloud(cloud.stamp, self._frames.base, *[np.zeros(0)] * 5, str(error))
+            none, base = np.zeros(0), self._frames.base
+            return ReducedCloud(cloud.stamp, base, none, none, none, none, none, str(error))
 
     def _reduce(self, cloud: Cloud) -> ReducedCloud:
         frames, points = self._frames, cloud.points

@@ -62,6 +62,7 @@ _MEANINGS = {
     "adaptation.floor_topic": "The floor's name, for a robot without a camera.",
     "safety_filter/status": "The decision and its [cause](tuning.md), at 10 Hz and on change.",
     "safety_filter/heartbeat": "At 20 Hz; true while the filter is active.",
+    "safety_filter/watchdog": "The answer to each heartbeat, which the first command waits for.",
     "safety_filter/tracks": "What moves near the robot, while anything does.",
     "safety_filter/forecasts": "Those tracks with their paths, if `people.model` is set.",
     "safety_filter/cloud_0": "A point cloud, reduced. The number is its place among the sources.",
