@@ -1,15 +1,16 @@
 """`bench`: the filter's speed, beside its fastest peer."""
 
 import importlib
+import math
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
+from ocular_safety.cli.bench_report import print_rows, print_soak
 from ocular_safety.cli.common import (
     AsJson,
     print_json,
-    print_table,
     say,
     show_progress,
     sim_parameters,
@@ -20,16 +21,8 @@ from ocular_safety.errors import InputError
 _LONGEST_SOAK = 1440.0  # minutes
 _ROBOTS = ["wheeled", "arm"]
 _SIZES = 360, 1080
-_SECONDS_A_DRIVE = 2 / 3  # of the round trips, so that --drives scales every row
-_COLUMNS = {
-    "case": ("case", ""),
-    "size": ("size", "d"),
-    "p50_us": ("p50 (µs)", ".0f"),
-    "p99_us": ("p99", ".0f"),
-    "peer_p50_us": ("peer p50", ".0f"),
-    "peer_p99_us": ("peer p99", ".0f"),
-    "peer": ("peer", ""),
-}
+_SECONDS_A_DRIVE = 1 / 3  # of the round trips, so that --drives scales every row
+_ROS = "ocular_safety.msg", "rclpy", "pybullet_data"
 
 
 @app.command()
@@ -40,23 +33,26 @@ def bench(
         typer.Option(metavar="MINUTES", help="Instead, drive over DDS and watch the memory."),
     ] = None,
     only: Annotated[str | None, typer.Option(help="One kind of robot: wheeled or arm.")] = None,
+    first_start: Annotated[bool, typer.Option(help="Also time a start that compiles.")] = True,
     as_json: AsJson = False,
 ) -> None:
-    """Time the step beside CBFpy, and the round trip over DDS beside a bare relay."""
+    """Time the step beside CBFpy, and the nodes over DDS beside a bare relay."""
     if soak is not None:
         _soak(soak, as_json)
         return
     if only not in (None, *_ROBOTS):
         raise InputError(f"--only needs {' or '.join(_ROBOTS)}, not {only!r:.80}")
-    robots = [only] if only else _ROBOTS
+    is_wheeled, is_arm = only != "arm", only != "wheeled"
     # First, since a process in which JAX has started threads cannot safely fork.
-    round_trips = [row for robot in robots for row in _round_trips(robot, drives)]
-    rows = _wheeled_steps(drives) if "wheeled" in robots else []
-    rows += (_arm_steps(drives) if "arm" in robots else []) + round_trips
+    nodes = _wheeled_nodes(drives, first_start) if is_wheeled else []
+    nodes += _arm_nodes(drives) if is_arm else []
+    others = _others(drives) if is_wheeled else []
+    rows = _wheeled_steps(drives) if is_wheeled else []
+    rows += (_arm_steps(drives) if is_arm else []) + nodes + others
     if as_json:
         print_json({"rows": rows})
     else:
-        _print_rows(rows)
+        print_rows(rows)
 
 
 def _peers(
@@ -71,7 +67,6 @@ def _peers(
 
 def _wheeled_steps(drives: int) -> list[dict[str, Any]]:
     from ocular_safety.evaluation.bench import CROWD, POINTS, SCANS, bench_step
-    from ocular_safety.evaluation.bench_context import bench_context
     from ocular_safety.evaluation.cbfpy_peer import configurations
 
     parameters, rows = sim_parameters(), []
@@ -79,9 +74,9 @@ def _wheeled_steps(drives: int) -> list[dict[str, Any]]:
         peers = _peers(configurations, parameters, size)
         rows += [
             bench_step(parameters, case, size, peers, drives, show_progress)
-            for case in (POINTS, SCANS, CROWD)
+            for case in (SCANS, CROWD, POINTS)
         ]
-    return rows + bench_context(parameters, 5 * drives, show_progress)
+    return rows
 
 
 def _arm_steps(drives: int) -> list[dict[str, Any]]:
@@ -99,17 +94,43 @@ def _arm_steps(drives: int) -> list[dict[str, Any]]:
     ]
 
 
-def _round_trips(robot: str, drives: int) -> list[dict[str, Any]]:
-    seconds, needed = drives * _SECONDS_A_DRIVE, ["pinocchio"] if robot == "arm" else []
-    if not _has("round trip", "ocular_safety.msg", "rclpy", "pybullet_data", *needed):
+def _wheeled_nodes(drives: int, is_first_start_wanted: bool) -> list[dict[str, Any]]:
+    if not _has("round trip", *_ROS):
         return []
-    if robot == "arm":
-        from ocular_safety.ros.arm_rate import arm_rate
+    from ocular_safety.ros.bench.clouds import cloud_round_trip
+    from ocular_safety.ros.bench.round_trip import round_trips
+    from ocular_safety.ros.bench.starts import first_start, starts
 
-        return [arm_rate(seconds / 4)]
-    from ocular_safety.ros.round_trip import round_trip
+    seconds = drives * _SECONDS_A_DRIVE
+    return [
+        *round_trips(seconds, show_progress),
+        cloud_round_trip(seconds / 2, show_progress),
+        starts("start", math.ceil(drives / 12), show_progress),
+        *([first_start(show_progress)] if is_first_start_wanted else []),
+    ]
 
-    return [round_trip(seconds / 2, show_progress, is_busy) for is_busy in (False, True)]
+
+def _arm_nodes(drives: int) -> list[dict[str, Any]]:
+    if not _has("round trip", *_ROS, "pinocchio"):
+        return []
+    from ocular_safety.ros.bench.arm_rate import arm_rate
+
+    return [arm_rate(drives * _SECONDS_A_DRIVE / 2)]
+
+
+def _others(drives: int) -> list[dict[str, Any]]:
+    from ocular_safety.evaluation.bench_cloud import bench_clouds
+    from ocular_safety.evaluation.bench_context import bench_context
+    from ocular_safety.evaluation.bench_help import bench_help
+    from ocular_safety.evaluation.bench_planner import bench_planner
+
+    parameters, few = sim_parameters(), drives // 3
+    return [
+        *bench_clouds(drives, show_progress),
+        *bench_context(parameters, 5 * drives, show_progress),
+        bench_planner(parameters, few, show_progress),
+        bench_help(few),
+    ]
 
 
 def _has(what: str, *modules: str) -> bool:
@@ -122,36 +143,9 @@ def _has(what: str, *modules: str) -> bool:
     return True
 
 
-def _print_rows(rows: list[dict[str, Any]]) -> None:
-    print_table(rows, _COLUMNS)
-    for row in rows:
-        if "answered_share" in row:
-            sent, share = row["sent_hz"], row["answered_share"]
-            print(f"Of {sent:.0f} commands a second, the arm's node answered {share:.1%}.")
-        if "max_us" in row:
-            print(
-                "The worst {case} took {max_us:.0f} µs; the peer's, {peer_max_us:.0f}.".format(
-                    **row
-                )
-            )
-
-
 def _soak(minutes: float, as_json: bool) -> None:
     if not 0.0 < minutes <= _LONGEST_SOAK:
         raise InputError(f"--soak needs minutes above 0 and up to {_LONGEST_SOAK:g}")
-    from ocular_safety.ros.round_trip import soak
+    from ocular_safety.ros.bench.round_trip import soak
 
-    result = soak(minutes, show_progress)
-    if as_json:
-        print_json(result)
-        return
-    times = result["seconds"]
-    shown = {str(index): index for index in (part * (len(times) - 1) // 5 for part in range(6))}
-    rows: list[dict[str, Any]] = [
-        {"process": name} | {key: sizes[index] for key, index in shown.items()}
-        for name, sizes in result["memory_mb"].items()
-    ]
-    columns = {key: (f"{times[index]:.0f} s", ".1f") for key, index in shown.items()}
-    print_table(rows, {"process": ("memory (MB)", "")} | columns)
-    _print_rows([result["latency"]])
-    print("{laps} laps and {collisions} collisions in {minutes:g} minutes.".format(**result))
+    (print_json if as_json else print_soak)(soak(minutes, show_progress))

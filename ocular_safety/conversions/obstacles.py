@@ -11,6 +11,7 @@ from ocular_safety.errors import InputError
 from ocular_safety.records.sensors import MAX_CLOUD_POINTS, Cloud, Outline, Range, ReducedCloud
 
 _FLOATS = {7: "f4", 8: "f8"}  # by PointField's datatype
+_POINT_STEP = 16  # bytes, as PCL pads x, y and z
 _REDUCED = {"sensor": (-1,), "reach": (-1,), "lowest": (-1,), "returns": (-1, 4), "sample": (-1, 3)}
 
 
@@ -50,9 +51,11 @@ def write_cloud(message: Message, cloud: Cloud, new_field: Callable[..., Message
         new_field(name=name, offset=4 * place, datatype=7, count=1)
         for place, name in enumerate("xyz")
     ]
-    message.height, message.width, message.point_step = 1, len(cloud.points), 12
-    message.row_step = 12 * len(cloud.points)
-    message.data = array.array("B", cloud.points.astype("<f4").tobytes())
+    count = len(cloud.points)
+    message.height, message.width, message.point_step = 1, count, _POINT_STEP
+    message.row_step = _POINT_STEP * count
+    message.data = array.array("B", [0]) * message.row_step
+    np.frombuffer(message.data, "<f4").reshape(count, _POINT_STEP // 4)[:, :3] = cloud.points
 
 
 def read_reduced_cloud(message: Message) -> ReducedCloud:

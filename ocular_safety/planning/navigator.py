@@ -1,5 +1,6 @@
 """Drives a planar robot to a point: MPPI plans for a disc, and the robot follows that plan."""
 
+import dataclasses
 import functools
 import math
 
@@ -37,7 +38,7 @@ _SAME_GOAL = 0.5  # m
 class Navigator:
     """Works in the motion estimator's frame. Call `command` once a PERIOD."""
 
-    def __init__(self, parameters: Parameters) -> None:
+    def __init__(self, parameters: Parameters, samples: int = _SETTINGS.samples) -> None:
         self._robot = robot = parameters.robot
         if robot.kind not in ("differential", "omni"):
             raise InputError("the planner needs a robot.kind of differential or omni")
@@ -45,7 +46,7 @@ class Navigator:
         self._radius = outer_radius(robot.footprint)
         model = double_integrator(PERIOD, _POSITION_NOISE, _VELOCITY_NOISE)
         self._planner, self._deviations = (
-            MppiPlanner(model, _SETTINGS),
+            MppiPlanner(model, dataclasses.replace(_SETTINGS, samples=samples)),
             model.region_radius(parameters.risk),
         )
         last = self._planner.covariances(np.ones((_SETTINGS.horizon, 1)))[-1, 0]

@@ -32,13 +32,14 @@ class Processes(contextlib.AbstractContextManager["Processes"]):
         log: IO[Any] | None = None,
     ) -> None:
         self.running: dict[str, subprocess.Popen[bytes]] = {}
+        self.environment = dict(ONE_THREAD)
         self._file, self._overrides, self._log = file, overrides, log or sys.stderr
         self._remap = ["--ros-args", "-r", f"__ns:=/{namespace.strip('/')}"]
 
     def start(self, name: str, **options: Any) -> None:
         self.running[name] = subprocess.Popen(
             node_command(name, self._file, self._overrides, **options) + self._remap,
-            env=os.environ | ONE_THREAD,
+            env=os.environ | self.environment,
             stdin=subprocess.DEVNULL,
             stdout=self._log,
             stderr=self._log,

@@ -24,6 +24,10 @@ class Simulation:
     def __init__(self, host: Host, processes: Processes, log: IO[str]) -> None:
         self.processes, self._host, self._log = processes, host, log
 
+    def log(self) -> str:
+        self._log.seek(0)
+        return self._log.read()
+
     def wait_for(self, condition: Callable[[], bool]) -> None:
         """Raises if a process ends, or if the wait is endless."""
         deadline = time.monotonic() + _TIME_LIMIT
@@ -31,8 +35,7 @@ class Simulation:
         def is_done() -> bool:
             ended = self.processes.ended()
             if ended or time.monotonic() > deadline:
-                self._log.seek(0)
-                last_words = self._log.read().strip().rpartition("\n")[2]
+                last_words = self.log().strip().rpartition("\n")[2]
                 what = f"{', '.join(ended)} ended" if ended else "the run took too long"
                 raise InputError(f"{what}; the last line logged: {last_words}")
             return condition()
@@ -54,7 +57,7 @@ def simulation(
     node = Node("referee", namespace=namespace, context=context)
     try:
         with (
-            tempfile.TemporaryFile("w+") as log,
+            tempfile.TemporaryFile("a+") as log,
             Processes(file, namespace, overrides, log) as processes,
         ):
             yield Simulation(Host(node, component), processes, log)

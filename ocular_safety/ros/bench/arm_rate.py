@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from ocular_safety.arrays import Floats
+from ocular_safety.evaluation.bench_rows import Row, timed_row
 from ocular_safety.parameters.schema import FILTER_NODE
 from ocular_safety.records.joints import JointState
 from ocular_safety.records.sensors import Cloud, Command
 from ocular_safety.resources import resource
+from ocular_safety.ros.bench.usage import measured
 from ocular_safety.ros.simulation import simulation
 from ocular_safety.simulation.arm.scenes import simulated_arm, table
 from ocular_safety.stack.arm.ports import ArmPorts
@@ -38,7 +40,7 @@ class _Driver(Component):
         low, high = scene.boxes[0]
         self._points = np.random.default_rng(0).uniform((*low[:2], high[2]), high, (3000, 3))
         self.sent, self.answered, self.corrected = 0, 0, 0
-        self.microseconds: list[float] = []
+        self.nanoseconds: list[float] = []
         self.is_ready, self._sent_at, self._wanted = False, list[float](), self._velocity
         ports = self._ports
         super().__init__(
@@ -70,34 +72,25 @@ class _Driver(Component):
             del self._sent_at[: len(taken)]
             self.answered += 1
             self.corrected += not np.array_equal(command.velocity, self._wanted)
-            self.microseconds.append((now - taken[-1]) * 1e6)
+            self.nanoseconds.append((now - taken[-1]) * 1e9)
 
 
-def arm_rate(seconds: float) -> dict[str, Any]:
+def arm_rate(seconds: float) -> Row:
     """`size` is the rate of commands, and `cpu_share` the share of a core that the node took."""
     driver = _Driver()
     with simulation(driver, resource("config/panda.yaml"), "bench", _OVERRIDES) as live:
         live.processes.start(FILTER_NODE)
         live.wait_for(lambda: driver.is_ready and driver.answered > _RATE // 2)
-        clock = (
-            ~live.processes.running[FILTER_NODE].pid << 3
-        ) | 2  # Linux's CPU clock of a process
-        used, before = time.clock_gettime(clock), (driver.sent, driver.answered, driver.corrected)
-        driver.microseconds.clear()
-        live.wait_until(time.monotonic() + seconds)
-        used = time.clock_gettime(clock) - used
+        before = driver.sent, driver.answered, driver.corrected
+        driver.nanoseconds.clear()
+        with measured(live.processes.running[FILTER_NODE].pid) as usage:
+            live.wait_until(time.monotonic() + seconds)
     sent, answered, corrected = np.subtract(
         (driver.sent, driver.answered, driver.corrected), before
     ).tolist()
-    p50, p99 = np.percentile(driver.microseconds, [50, 99]).tolist()
-    row = {"case": "arm_round_trip", "size": _RATE, "steps": answered, "p50_us": p50, "p99_us": p99}
     shares = {
         "sent_hz": sent / seconds,
         "answered_share": answered / sent,
         "corrected_share": corrected / answered,
     }
-    return (
-        row
-        | {"peer": None, "peer_p50_us": None, "peer_p99_us": None, "cpu_share": used / seconds}
-        | shares
-    )
+    return timed_row("arm_round_trip", _RATE, driver.nanoseconds) | usage | shares

@@ -1,0 +1,1 @@
+"""The rows of `bench` that run the nodes as processes, over DDS."""
