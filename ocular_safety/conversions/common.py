@@ -34,8 +34,12 @@ def read_stamp(header: Message) -> float:
     return read_time(header.stamp)
 
 
+def split_time(seconds: float) -> tuple[int, int]:
+    return divmod(round(seconds * 1e9), 1_000_000_000)
+
+
 def write_time(time: Message, seconds: float) -> None:
-    time.sec, time.nanosec = divmod(round(seconds * 1e9), 1_000_000_000)
+    time.sec, time.nanosec = split_time(seconds)
 
 
 def write_header(header: Message, stamp: float, frame: str) -> None:

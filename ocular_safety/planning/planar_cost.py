@@ -11,8 +11,12 @@ from scipy.ndimage import distance_transform_edt
 from ocular_safety.arrays import Floats, Integers
 from ocular_safety.conformal.checks import finite_array
 from ocular_safety.errors import InputError
+from ocular_safety.jit import Structs, kernel, struct
 
 _DEPTH_THAT_DOUBLES = 0.1  # m, of a collision's cost
+_NUMBERS = "region_radius", "max_speed", "robot_radius", "urgency"
+_WEIGHTS = "collision_weight", "overlap_weight", "speeding_weight"
+_SETTINGS = struct(**dict.fromkeys(_NUMBERS + _WEIGHTS, "f8"))
 
 
 class ClearanceField:
@@ -70,24 +74,37 @@ class PlanarCost:
     route: Callable[[Floats], Floats] | None = None  # a `RouteField`, in place of the straight way
 
     def __call__(self, means: Floats, covariances: Floats) -> Floats:
-        xx, xy, yy = covariances[..., 0, 0], covariances[..., 0, 1], covariances[..., 1, 1]
-        widest_variance = (xx + yy) / 2 + np.sqrt(((xx - yy) / 2) ** 2 + xy**2)
-        needed = self.robot_radius + self.region_radius * np.sqrt(widest_variance)
-        clearance = self.clearance(means)
-        overlap = np.maximum.accumulate(np.maximum(1 - clearance / needed, 0.0), axis=0)
-        # Depth counts, or a robot that starts too close could go closer for nothing.
-        depth = np.maximum.accumulate(self.robot_radius - clearance, axis=0)
-        contact = np.where(depth >= 0, 1 + depth / _DEPTH_THAT_DOUBLES, 0.0)
-        x, y, vx, vy = (means[..., axis] for axis in range(4))
         if self.route is None:
-            to_goal = np.sqrt((x - self.goal[0]) ** 2 + (y - self.goal[1]) ** 2)
+            to_goal = np.sqrt(
+                (means[..., 0] - self.goal[0]) ** 2 + (means[..., 1] - self.goal[1]) ** 2
+            )
         else:
             to_goal = self.route(means)
-        speeding = np.maximum(np.sqrt(vx**2 + vy**2) - self.max_speed, 0.0)
-        steps = self.urgency * (to_goal + self.speeding_weight * speeding)
-        steps += self.overlap_weight * overlap + self.collision_weight * contact
-        costs: Floats = steps.mean(axis=0)
-        return costs
+        settings = np.array([tuple(getattr(self, name) for name in _NUMBERS + _WEIGHTS)], _SETTINGS)
+        return _mean_costs(settings, means, covariances, self.clearance(means), to_goal)
+
+
+@kernel
+def _mean_costs(
+    settings: Structs, means: Floats, covariances: Floats, clearances: Floats, to_goal: Floats
+) -> Floats:
+    own, (horizon, samples) = settings[0], clearances.shape
+    overlaps, depths, totals = np.zeros(samples), np.full(samples, -math.inf), np.zeros(samples)
+    for step in range(horizon):
+        for sample in range(samples):
+            xx, xy = covariances[step, sample, 0, 0], covariances[step, sample, 0, 1]
+            yy, clearance = covariances[step, sample, 1, 1], clearances[step, sample]
+            widest_variance = (xx + yy) / 2 + math.sqrt(((xx - yy) / 2) ** 2 + xy**2)
+            needed = own.robot_radius + own.region_radius * math.sqrt(widest_variance)
+            overlaps[sample] = overlap = max(overlaps[sample], 1 - clearance / needed)
+            # Depth counts, or a robot that starts too close could go closer for nothing.
+            depths[sample] = depth = max(depths[sample], own.robot_radius - clearance)
+            contact = 1 + depth / _DEPTH_THAT_DOUBLES if depth >= 0 else 0.0
+            speed = math.sqrt(means[step, sample, 2] ** 2 + means[step, sample, 3] ** 2)
+            speeding = own.speeding_weight * max(speed - own.max_speed, 0.0)
+            safety = own.overlap_weight * overlap + own.collision_weight * contact
+            totals[sample] += own.urgency * (to_goal[step, sample] + speeding) + safety
+    return totals / horizon
 
 
 class Impatience:

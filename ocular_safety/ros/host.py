@@ -9,6 +9,7 @@ from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
+from ocular_safety.conversions.packed_commands import PACKERS
 from ocular_safety.conversions.registry import reader, writer
 from ocular_safety.conversions.serialised import decoder
 from ocular_safety.errors import InputError
@@ -103,6 +104,8 @@ class Host:
         publisher = self._node.create_publisher(kind, port.topic, port_quality(port, True))
         if port.message in (*COMMAND_TYPES.values(), *JOINT_COMMAND_TYPES.values()):
             self._command_publishers.append(publisher)
+        if pack := PACKERS.get(port.message):
+            return lambda command: publisher.publish(pack(command))
         message = kind()  # publishing serialises it, so one serves every time
 
         def send(record: Any) -> None:

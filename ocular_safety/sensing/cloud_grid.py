@@ -7,6 +7,7 @@ import numpy as np
 from ocular_safety.arrays import Floats, Integers
 from ocular_safety.jit import Struct, Structs, kernel, struct
 from ocular_safety.robots.planar.layout import BEARINGS, SHAPE
+from ocular_safety.robots.planar.sight import bearing_to
 from ocular_safety.sensing.ranges import is_body
 
 RINGS = 600
@@ -23,19 +24,6 @@ _ABSURD = 1e6  # m
 
 
 @kernel
-def _bearing(x: float, y: float) -> float:
-    """In steps from 0 to BEARINGS. Unlike a call of atan2, it can be vectorised."""
-    ratio = min(abs(x), abs(y)) / (max(abs(x), abs(y)) + 1e-30)
-    square = ratio * ratio
-    # A minimax polynomial, within 2e-5 rad of the arctangent.
-    angle = 0.1801410 + square * (-0.0851330 + square * 0.0208351)
-    angle = ratio * (0.9998660 + square * (-0.3302995 + square * angle))
-    angle = math.pi / 2.0 - angle if abs(y) > abs(x) else angle
-    angle = math.pi - angle if x < 0.0 else angle
-    return (math.tau - angle if y < 0.0 else angle) * (BEARINGS / math.tau)
-
-
-@kernel
 def _transform(mount: Floats, us: Floats, vs: Floats, ws: Floats, block: Floats) -> None:
     """Fills rows of x, y, z from the sensor along the base's axes, and of range and bearing."""
     for row in range(3):
@@ -46,7 +34,7 @@ def _transform(mount: Floats, us: Floats, vs: Floats, ws: Floats, block: Floats)
     for index in range(len(us)):
         x, y = xs[index], ys[index]
         distances[index] = np.float32(math.sqrt(x * x + y * y))  # as it is stored
-        bearings[index] = _bearing(x, y)
+        bearings[index] = bearing_to(x, y)
 
 
 @kernel
@@ -81,7 +69,7 @@ def _sort(
                 )
             ):
                 continue
-            bearing = int(block[4, index] + 0.5) % BEARINGS
+            bearing = int(block[4, index])
             rays[0, bearing] = max(rays[0, bearing], min(distance, RINGS * RING))
             if z < rays[1, bearing] * distance:
                 rays[1, bearing] = z / distance

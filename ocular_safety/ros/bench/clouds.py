@@ -1,4 +1,4 @@
-"""Times commands over DDS while a depth camera's clouds arrive, with every buffer at its default."""
+"""Times commands over DDS while dense clouds arrive, with every buffer at its default."""
 
 import itertools
 import time
@@ -44,7 +44,7 @@ class Camera(Component):
 
 
 def cloud_round_trip(seconds: float, progress: Progress) -> Row:
-    """`clouds_hz` counts those that were reduced, and a cloud's age runs from before its sending."""
+    """`clouds_hz` counts those that were reduced, and their age includes their sending."""
     ages: list[float] = []
     with Turns(resource("config/robot.yaml"), {"scan.type": "pointcloud"}) as turns:
         reduced = Ports(turns.parameters).reduced["scan"]

@@ -11,8 +11,9 @@ import numpy as np
 from ocular_safety.evaluation.bench_rows import Row
 from ocular_safety.progress import Progress
 from ocular_safety.resources import resource
+from ocular_safety.ros.bench.throttle import throttled
 from ocular_safety.ros.bench.turns import Turns
-from ocular_safety.ros.bench.usage import memory_megabytes, throttled
+from ocular_safety.ros.bench.usage import memory_megabytes
 from ocular_safety.ros.commands import SIMULATOR
 from ocular_safety.simulation.sensors import BEAMS
 

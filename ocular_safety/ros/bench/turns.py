@@ -23,6 +23,9 @@ from ocular_safety.simulation.shuttle import Shuttle
 from ocular_safety.stack.nodes import process_names
 from ocular_safety.stack.ports import STATUS
 
+# Out of step with the nodes' timers. In step, a run would time one lucky or unlucky phase.
+_PERIOD = 0.01013  # s
+
 
 class Turns(contextlib.ExitStack):
     """Every process that `up` would start, the relay, and a `Shuttle` that commands both."""
@@ -34,6 +37,7 @@ class Turns(contextlib.ExitStack):
         self._file, self._modes = file, Counter[str]()
         self.parameters = load_parameters(file, overrides=self._overrides)
         self.shuttle = Shuttle(self.parameters, RELAY_IN, RELAY_OUT)
+        self.shuttle.period = _PERIOD
         self.shuttle.inputs.append(
             (STATUS, lambda now, status: self._modes.update([status.decision.mode]))
         )
