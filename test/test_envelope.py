@@ -14,6 +14,7 @@ from plant import FOOTPRINT, Plant, body_at
 from ocular_safety.records.motion import Motion
 from ocular_safety.robots.planar.layout import SHAPE
 from ocular_safety.robots.planar.shape import cast, fill_shape, signed_distance
+from ocular_safety.robots.planar.sight import bearing_to
 
 FORK = [
     (0.4, -0.3),
@@ -113,6 +114,34 @@ def test_the_verdict_on_a_point_matches_its_distance_from_the_swept_footprint(se
             verdicts.add(gap < pad)
             assert bool(safety.robot.obstruction(velocity, last_resort=False)) == (gap < pad)
     assert verdicts == {True, False}
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_thousand_points_obstruct_only_if_one_of_them_does(seed):
+    random = np.random.default_rng(seed)
+    safety = make_filter(**OMNI, **{"robot.footprint": FORK})
+    velocity = random.uniform(-1.0, 1.0, 3) * [1.0, 1.0, 0.5]
+
+    def obstruct(points):
+        safety.senses.on_points(0.0, points)
+        begin_at(safety, velocity)
+        return bool(safety.robot.obstruction(velocity, last_resort=False))
+
+    points = random.uniform(-1.2, 1.2, (1000, 2))
+    is_in_the_way = np.array([obstruct([point]) for point in points])
+    beside = points[~is_in_the_way]
+    assert 10 < is_in_the_way.sum() < 500
+    assert not obstruct(beside)
+    for point in points[is_in_the_way]:
+        assert obstruct(np.insert(beside, random.integers(len(beside)), point, axis=0))
+
+
+def test_a_bearing_is_the_nearest_degree():
+    for degrees in np.arange(-180, 180):
+        for offset in (-0.49, 0.0, 0.49):
+            angle = math.radians(degrees + offset)
+            assert bearing_to(3.0 * math.cos(angle), 3.0 * math.sin(angle)) == degrees % 360
+    assert bearing_to(0.0, 0.0) == bearing_to(math.nan, 1.0) == 0
 
 
 def test_a_footprint_gives_the_same_envelope_in_either_order():

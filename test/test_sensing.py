@@ -181,3 +181,30 @@ def test_points_are_carried_to_the_present():
     actions = [safety.step(tick * 0.02, (1, 0, 0), (1, 0, 0)).action for tick in range(1, 10)]
     assert actions[:6] == ["pass"] * 6
     assert actions[-1] != "pass"
+
+
+def forms_of(values):
+    """The same numbers as callers hold them: strided, read-only, whole, swapped, or a list."""
+    array = np.array(values, float)
+    frozen = array.copy()
+    frozen.flags.writeable = False
+    strided = np.repeat(array, 2, axis=-1)[..., ::2]
+    typed = [array.astype(kind) for kind in (int, np.float32, ">f8", ">f4")]
+    return [strided, frozen, np.asfortranarray(array), array.tolist(), *typed]
+
+
+def test_the_form_of_an_array_does_not_change_the_answer():
+    safety, scan = make_filter(), circle(5.0, at0=2.0, at1=2.0, at2=2.0)
+    command, points = [2.0, 0.0, 0.0], [[3.0, 0.0], [7.0, 1.0], [0.0, 4.0]]
+
+    def answers(command, points, ranges):
+        safety.reset()
+        by_points = safety.step(0, command, command, points).output
+        safety.reset()
+        safety.senses.on_scan(0, "scan", dataclasses.replace(scan, ranges=ranges))
+        return by_points.tolist(), safety.step(0, command, command).output.tolist()
+
+    expected = answers(command, points, scan.ranges)
+    assert command not in expected
+    for given in zip(forms_of(command), forms_of(points), forms_of(scan.ranges), strict=True):
+        assert answers(*given) == expected
