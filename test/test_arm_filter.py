@@ -12,7 +12,7 @@ from test_docs import ROOT, blocks
 
 from ocular_safety import InputError, SafetyFilter
 from ocular_safety.evaluation.arm_stopping import arm_stops
-from ocular_safety.filter.one_row import solve_one_row
+from ocular_safety.filter.closed_forms import solve_closed_form
 from ocular_safety.records.joints import Wrench
 from ocular_safety.simulation.arm.controllers import resolved
 from ocular_safety.simulation.arm.scenes import clear_pose
@@ -129,13 +129,13 @@ def test_the_envelope_of_one_joint_is_the_textbook_stop_and_grows_with_the_paylo
     assert [row["is_calibrated"] for row in rows] == [True, True, True, False]
 
 
-def test_the_closed_form_for_one_row_agrees_with_a_general_solver():
+def test_the_closed_forms_agree_with_a_general_solver():
     random, solved = np.random.default_rng(0), 0
     for _ in range(40):
         rows = random.normal(size=(3, 5))
         gradients, x = np.vstack([rows, np.ones(5)]).T.copy(), np.zeros(5)
         low, high = np.r_[random.normal(0.0, 0.4, 3), [-0.3] * 5], np.r_[[1e3] * 3, 0.0, [0.3] * 4]
-        if solve_one_row(gradients, low, high, x):
+        if solve_closed_form(gradients, low, high, x):
             limits = {"type": "ineq", "fun": lambda x, rows=rows, low=low: rows @ x - low[:3]}
             bounds = list(zip(low[3:], high[3:], strict=True))
             best = minimize(lambda x: x @ x, x * 0.0, bounds=bounds, constraints=limits, tol=1e-12)

@@ -14,7 +14,6 @@ from plant import Plant, wall
 from scipy.optimize import minimize
 
 from ocular_safety import InputError
-from ocular_safety.filter.on_path import solve_on_path
 from ocular_safety.filter.qp import CorrectionSolver
 from ocular_safety.records.sensors import Odometry, Transform
 from ocular_safety.robots.kind import Linearisation
@@ -202,7 +201,7 @@ def test_the_gate_stops_in_time_whatever_the_solver_says(answer):
 
 def test_the_solver_agrees_with_a_second_one_as_problems_change():
     random, problem = np.random.default_rng(0), Linearisation.empty(4, 3)
-    solver, closed = CorrectionSolver(problem, max_iterations=1000), 0
+    solver = CorrectionSolver(problem, max_iterations=1000)
     for number in range(200):
         free = np.array([1.0, number % 2, number % 2])
         rows = random.normal(size=(4, 3))
@@ -218,8 +217,10 @@ def test_the_solver_agrees_with_a_second_one_as_problems_change():
             tol=1e-12,
         ).x
         np.testing.assert_allclose(solver.solve(), expected, atol=5e-4)
-        closed += solve_on_path(problem.gradients, problem.low, problem.high, np.zeros(3))
-    assert closed == 100
+        if number % 2:
+            np.testing.assert_allclose(solver.iterate(), expected, atol=5e-4)
+    # Some of the problems with three free variables have no closed form.
+    assert 100 < solver.iterated < 160
 
 
 def test_equal_runs_give_equal_bytes():

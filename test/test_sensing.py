@@ -29,8 +29,7 @@ def circle(fill=math.inf, frame="base_link", **readings):
 
 
 def points_of(safety):
-    source = safety.senses.robot.sources[0]
-    return source["points"][: source["count"], :2]
+    return safety.senses.robot.obstacles()
 
 
 def answer(scan, speed, links=()):

@@ -5,18 +5,12 @@ import osqp
 from scipy import sparse
 
 from ocular_safety.arrays import Floats
-from ocular_safety.filter.on_path import solve_on_path
-from ocular_safety.filter.one_row import solve_one_row
-from ocular_safety.jit import bind, lean_kernel
+from ocular_safety.filter.closed_forms import solve_closed_form
+from ocular_safety.jit import bind
 from ocular_safety.robots.kind import Linearisation
 
 _MAX_ITERATIONS = 75  # what needs more is all but infeasible, and the gate ramps down instead
 _SOLVED = int(osqp.SolverStatus.OSQP_SOLVED)
-
-
-@lean_kernel
-def _solve_closed_form(gradients: Floats, low: Floats, high: Floats, x: Floats) -> bool:
-    return solve_on_path(gradients, low, high, x) or solve_one_row(gradients, low, high, x)
 
 
 class CorrectionSolver:
@@ -47,7 +41,7 @@ class CorrectionSolver:
         # The Python wrapper's bookkeeping takes three times as long as the solve.
         self._osqp, self._info = solver._solver, solver._solver.info
         arrays = problem.gradients, problem.low, problem.high, self._solution
-        self._solve_closed_form = bind(_solve_closed_form, *arrays)
+        self._solve_closed_form = bind(solve_closed_form, *arrays)
 
     def solve(self) -> Floats | None:
         """The solution for what the problem's arrays hold now, or None if none was found."""

@@ -61,8 +61,8 @@ class PlannerNode(Component):
         if math.dist(motion.position[:2], target) <= _ARRIVED:
             self._goal = None
             return np.zeros(3)
-        points = [source["points"][: source["count"], :2] for source in self._senses.robot.sources]
-        return self._navigator.command(motion, target, np.concatenate(points), self._floors())
+        points = self._senses.robot.obstacles()
+        return self._navigator.command(motion, target, points, self._floors())
 
     def _locate(self, goal: Goal) -> tuple[float, float]:
         """A goal in the base frame stays where it first was; any other follows TF."""

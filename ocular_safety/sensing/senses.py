@@ -18,7 +18,7 @@ from ocular_safety.sensing.clouds import CloudReader
 from ocular_safety.sensing.frames import Frames
 from ocular_safety.sensing.health import Health
 from ocular_safety.sensing.motion import MotionEstimator, is_plausible
-from ocular_safety.sensing.obstacles import read_points
+from ocular_safety.sensing.points import read_points
 from ocular_safety.sensing.scans import RangeReader, ScanReader
 from ocular_safety.sensing.tracking.people import People
 

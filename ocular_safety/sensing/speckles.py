@@ -30,9 +30,12 @@ def sightings(
     for column in range(math.floor((x - reach) / _CELL), math.floor((x + reach) / _CELL) + 1):
         for row in range(math.floor((y - reach) / _CELL), math.floor((y + reach) / _CELL) + 1):
             old = _slot(source, column, row)
-            age, distance = source.stamp - old.stamp, norm(old.x - x, old.y - y)
-            if (age <= window and distance <= reach - _ALLOWANCE) or (
-                old.sightings >= needed and age <= max(MEMORY, window) and distance <= reach
+            age = source.stamp - old.stamp
+            if not age <= max(MEMORY, window):
+                continue
+            distance = norm(old.x - x, old.y - y)
+            if distance <= reach and (
+                old.sightings >= needed or (age <= window and distance <= reach - _ALLOWANCE)
             ):
                 count = max(count, old.sightings + int(age > 0.0))
     new = _slot(source, math.floor(x / _CELL), math.floor(y / _CELL))

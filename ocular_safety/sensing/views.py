@@ -56,15 +56,17 @@ def _across_dropout(beams: Floats, beam: int, longest: int) -> float:
 @kernel
 def fill_view(view: Struct, beams: Floats, beam_at_bearing: Integers, increment: float) -> None:
     longest = max(int(_BLIND_RUN / increment), 1)
-    view.is_complete = True
+    ranges, last, is_complete = beams[RANGE], beams.shape[1] - 2, True
     for bearing in range(BEARINGS):
-        beam, free = beam_at_bearing[bearing], 0.0
+        beam, free, is_open = beam_at_bearing[bearing], 0.0, False
         if beam >= 0:
-            is_invalid = math.isnan(beams[RANGE, beam])
-            free = _across_dropout(beams, beam, longest) if is_invalid else _free(beams, beam)
+            reading = ranges[beam]
+            free, is_open = _free(beams, beam), reading == math.inf
+            if math.isnan(reading):
+                free = _across_dropout(beams, beam, longest)
             # A lone near return may be a snowflake, and hides next to nothing.
-            if 0 < beam < beams.shape[1] - 2 and free > 0.0:
+            if 0 < beam < last and free > 0.0:
                 free = max(free, min(_free(beams, beam - 1), _free(beams, beam + 1)))
-        view.free[bearing] = free
-        view.is_open[bearing] = beam >= 0 and beams[RANGE, beam] == math.inf
-        view.is_complete &= free > 0.0
+        view.free[bearing], view.is_open[bearing] = free, is_open
+        is_complete &= free > 0.0
+    view.is_complete = is_complete

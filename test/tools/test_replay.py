@@ -226,8 +226,7 @@ def test_a_real_room_stands_still_only_if_the_lidar_faces_backwards(data, tmp_pa
                     senses.on_odometry(now, record)
                     continue
                 senses.on_scan(now, "scan", record)
-                source = senses.robot.sources[0]
-                clouds.append(source["points"][: source["count"], :2].copy())
+                clouds.append(senses.robot.obstacles())
                 if len(clouds) > 10 and senses.motion.latest.velocity[0] > 0.2:
                     gaps.extend(KDTree(clouds[-10]).query(clouds[-1])[0])
         return np.median(gaps)

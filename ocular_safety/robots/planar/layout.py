@@ -50,14 +50,18 @@ SPECKLE = struct(x="f8", y="f8", stamp="f8", sightings="i8")
 
 ZONE = struct(shape=SHAPE, min_points="i8", ratio="f8", linear_limit="f8", angular_limit="f8")
 
+_POINTS = ("f8", (MAX_POINTS,))
 SOURCE = struct(
     stamp="f8",
     interval="f8",  # since the message before
     messages="i8",
     speckles=(SPECKLE, (SPECKLES,)),  # a hash table of lone returns
     count="i8",
-    # x, y, the gap to the next beam, the height above the sensor, and until when it is kept
-    points=("f8", (MAX_POINTS, 5)),
+    x=_POINTS,
+    y=_POINTS,
+    gap=_POINTS,  # to the next beam
+    top=_POINTS,  # the height above the sensor
+    until=_POINTS,  # when it is dropped
     chunks=("f8", (MAX_POINTS // CHUNK, 3)),  # x, y, radius
     view_count="i8",  # 0 for bare points, which vouch for all the space between them
     views=(VIEW, (MAX_VIEWS,)),  # the newest first

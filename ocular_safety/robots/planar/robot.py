@@ -90,6 +90,12 @@ class PlanarRobot:
         """From a command to the response, as the last `begin` took it, s."""
         return float(self.states[0]["lag"])
 
+    def obstacles(self) -> Floats:
+        """The points of all sources, as rows of x, y in the motion estimator's frame."""
+        return np.hstack(
+            [[each[axis][: each["count"]] for axis in "xy"] for each in self.sources]
+        ).T
+
     def braking_at(self, motion: Motion) -> Triple:
         return self._braking_at(motion.position, motion.velocity)
 

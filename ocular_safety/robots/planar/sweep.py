@@ -171,12 +171,12 @@ def sweep(state: Struct, sources: Structs, pad: float, gaps: float) -> None:
         path.contacts[0].progress = path.contacts[1].progress = math.inf
     frame, box, batch = state.paths[0].poses[0], _box_around(state, max(pad, 0.0)), state.batch
     for source in sources:
-        points, chunks = source.points, source.chunks
+        chunks = source.chunks
         for chunk in range((source.count + CHUNK - 1) // CHUNK):
             if not _is_within(frame, box, chunks[chunk, 0], chunks[chunk, 1], chunks[chunk, 2]):
                 continue
             for index in range(chunk * CHUNK, min((chunk + 1) * CHUNK, source.count)):
-                x, y, gap = points[index, 0], points[index, 1], gaps * points[index, 2]
+                x, y, gap = source.x[index], source.y[index], gaps * source.gap[index]
                 batch.x[batch.count], batch.y[batch.count] = x, y
                 batch.pad[batch.count] = pad + gap
                 batch.count += _is_within(frame, box, x, y, gap)

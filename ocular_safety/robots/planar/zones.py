@@ -24,7 +24,7 @@ def _survey(state: Struct, sources: Structs, zone: Struct) -> tuple[int, float, 
             if misses_box(zone.shape, x, y, x, y, source.chunks[chunk, 2]):
                 continue
             for index in range(chunk * CHUNK, min((chunk + 1) * CHUNK, source.count)):
-                x, y = into(here, source.points[index, 0], source.points[index, 1])
+                x, y = into(here, source.x[index], source.y[index])
                 if misses_box(zone.shape, x, y, x, y, 0.0) or signed_distance(zone.shape, x, y) > 0:
                     continue
                 count += 1
