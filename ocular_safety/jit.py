@@ -67,8 +67,8 @@ def kernel(function: Function) -> Function:
 
 
 def lean_kernel(function: Function) -> Function:
-    """One that counts no references to its arrays. Neither it nor what it calls may make any."""
-    return _compile(function, _nrt=False)
+    """One that inlines what it calls, and counts no references. None of it may make an array."""
+    return _compile(function, _nrt=False, forceinline=True)
 
 
 def bind(

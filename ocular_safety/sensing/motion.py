@@ -160,8 +160,10 @@ class MotionEstimator:
             return known.position
         if stamp < known.stamp:
             known = self._history[bisect.bisect(self._history, stamp, key=attrgetter("stamp"))]
-        offset = min(max(stamp - known.stamp, -self._timeout), self._timeout)
-        return advance(known.position, known.velocity, offset) if offset else known.position
+        offset = stamp - known.stamp
+        if abs(offset) > self._timeout:
+            offset = math.copysign(self._timeout, offset)
+        return advance(known.position, known.velocity, offset)
 
     def _mount(self, frame: str) -> Floats | None:
         return self._frames.mount(frame) if frame else None

@@ -74,12 +74,11 @@ def _smooth_surface(ranges: Floats, sums: Floats, jump: float, farthest: float, 
         count, total, nearest = beam + 1, total + previous, min(nearest, previous)
     sums[count] = total
     for beam in range(count if nearest < farthest else 0):
-        if TOO_CLOSE < ranges[beam] < farthest:
-            half = np.uint32(min(farthest / ranges[beam], beam, count - 1 - beam))
-            mean = (sums[np.uint32(beam + half + 1)] - sums[np.uint32(beam - half)]) / (
-                2 * half + 1
-            )
-            ranges[beam] = min(mean, ranges[beam] + most) if half else ranges[beam]
+        reading = ranges[beam]
+        reach = farthest / reading if reading > TOO_CLOSE else 0.0
+        half = int(min(reach, beam, count - 1 - beam))
+        mean = (sums[np.uintp(beam + half + 1)] - sums[np.uintp(beam - half)]) / (2 * half + 1)
+        ranges[beam] = min(mean, reading + most) if half > 0 else reading
     return count
 
 

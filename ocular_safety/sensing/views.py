@@ -18,16 +18,16 @@ _KEEP_AFTER_TIME = 0.5  # s
 @kernel
 def make_room(source: Struct) -> None:
     """Keeps the newest view if it adds to the one before, so that `views[0]` can be replaced."""
-    newest, kept = source.views[0], source.views[1]
+    newest, kept = source.views[0], source.views[source.last_kept]
     adds = source.view_count < 2 or (
         newest.stamp - kept.stamp > _KEEP_AFTER_TIME
         or norm(newest.pose.x - kept.pose.x, newest.pose.y - kept.pose.y) > _KEEP_AFTER_TRAVEL
         or norm(newest.pose.cos - kept.pose.cos, newest.pose.sin - kept.pose.sin) > _KEEP_AFTER_TURN
     )
-    if adds:
-        source.view_count = min(source.view_count + 1, MAX_VIEWS)
-        for index in range(source.view_count - 1, 0, -1):
-            source.views[index] = source.views[index - 1]
+    if adds and source.view_count > 0:
+        source.last_kept = source.last_kept % (MAX_VIEWS - 1) + 1 if source.view_count > 1 else 1
+        source.views[source.last_kept] = source.views[0]
+    source.view_count = min(source.view_count + adds, MAX_VIEWS)
 
 
 @kernel

@@ -64,7 +64,8 @@ SOURCE = struct(
     until=_POINTS,  # when it is dropped
     chunks=("f8", (MAX_POINTS // CHUNK, 3)),  # x, y, radius
     view_count="i8",  # 0 for bare points, which vouch for all the space between them
-    views=(VIEW, (MAX_VIEWS,)),  # the newest first
+    views=(VIEW, (MAX_VIEWS,)),  # the newest, and then a ring of earlier ones
+    last_kept="i8",  # the ring's newest
 )
 
 _ENTRIES = (MAX_STRETCHES + 1, MAX_SPEEDS, 3)

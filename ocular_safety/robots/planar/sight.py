@@ -5,7 +5,7 @@ import math
 from ocular_safety.jit import Struct, Structs, kernel
 from ocular_safety.robots.planar.layout import BEARINGS
 from ocular_safety.robots.planar.paths import pose_along
-from ocular_safety.robots.planar.shape import into, misses_box, norm
+from ocular_safety.robots.planar.shape import into, misses_box, norm, out_of
 
 _MEMORY = 5.0  # s for which space that has left the view still counts as free
 _STRIDE = 0.1  # m
@@ -61,13 +61,26 @@ def _is_in_sight(state: Struct, sources: Structs, path: Struct, progress: float)
 
 
 @kernel
+def _ends_in_view(shape: Struct, view: Struct, path: Struct) -> bool:
+    """The usual case, in a loop that vectorises."""
+    end, unseen = path.poses[path.count - 1], 0
+    for index in range(shape.rim_count):
+        x, y = out_of(end, shape.rim[index, 0], shape.rim[index, 1])
+        bearing, distance = bearing_of(view, x, y)
+        unseen += not distance < view.free[bearing]
+    return unseen == 0
+
+
+@kernel
 def first_unseen(state: Struct, sources: Structs, path: Struct) -> float:
     """The progress up to which the path is in sight; infinite if all of it is."""
     if path.count < 2 or sources[0].view_count == 0:
         return math.inf
-    length = path.progress[path.count - 1]
+    length, newest = path.progress[path.count - 1], sources[0].views[0]
     # With no blind bearing, the way to a place that can be seen can be seen too.
-    if sources[0].views[0].is_complete and _is_in_sight(state, sources, path, length):
+    if newest.is_complete and (
+        _ends_in_view(state.shape, newest, path) or _is_in_sight(state, sources, path, length)
+    ):
         return math.inf
     seen = 0.0
     while seen < length:
