@@ -61,6 +61,7 @@ class MppiPlanner:
         steps = np.arange(settings.horizon)
         self._from_knots = np.stack([np.interp(steps, knots, k) for k in np.eye(len(knots))], 1)
         self._covariance_transition = np.kron(model.transition, model.transition).T
+        self._covariances = np.empty((0, 0, 0))
         self.reset()
 
     def reset(self) -> None:
@@ -107,9 +108,14 @@ class MppiPlanner:
         return plan
 
     def covariances(self, scales: Floats) -> Floats:
-        """(horizon, samples, state size, state size), given scales (horizon, samples)."""
+        """(horizon, samples, state size, state size), given scales (horizon, samples).
+
+        The next call overwrites them: fresh memory for every step would take a third of its time.
+        """
         size, noise = self._model.state_size, self._model.noise.ravel()
-        flat = np.empty((*scales.shape, size * size))
+        if self._covariances.shape[:2] != scales.shape:
+            self._covariances = np.empty((*scales.shape, size * size))
+        flat = self._covariances
         previous = np.zeros_like(flat[0])
         for step, scale in enumerate(scales[..., None]):
             current = flat[step]
