@@ -5,7 +5,7 @@ import math
 from ocular_safety.arrays import Floats
 from ocular_safety.jit import Struct, Structs, kernel, lean_kernel
 from ocular_safety.records.sensors import Triple
-from ocular_safety.robots.planar.rollout import stop_time
+from ocular_safety.robots.planar.ramps import stop_time
 from ocular_safety.robots.planar.shape import norm
 
 FREE, SPEED, CORNERING, ACCELERATION, REVERSING, SIDEWAYS, STEERING, ZONE = range(8)

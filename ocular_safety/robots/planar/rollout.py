@@ -11,7 +11,15 @@ from ocular_safety.robots.planar.floor import (
     stretches_under,
     worst_error,
 )
-from ocular_safety.robots.planar.layout import AHEAD, ARC, BACK, MAX_POSES, SKID, SPIN, TANGENT
+from ocular_safety.robots.planar.layout import AHEAD, BACK, MAX_POSES, SKID, SPIN, TANGENT
+from ocular_safety.robots.planar.ramps import (
+    chord_shares,
+    lessen,
+    paces_of,
+    ramp_rates,
+    stop_time,
+    time_left,
+)
 from ocular_safety.robots.planar.shape import norm
 
 # The envelope plans on this share of the braking. The rest absorbs noise without a jolt.
@@ -37,52 +45,6 @@ def side_margin(margin: float) -> float:
 def wheel_speed(state: Struct, turn: float) -> float:
     """A bound on what a turn adds to the speed of the wheels on either side."""
     return float(_SCRUB * state.shape.radius * abs(turn))
-
-
-@kernel
-def stop_time(velocity: Triple, braking: Triple) -> float:
-    """How long a stop that keeps its arc takes."""
-    travel = norm(velocity[0] / braking[0], velocity[1] / braking[1])
-    return max(travel, abs(velocity[2]) / braking[2])
-
-
-@kernel
-def _ramp_rates(command: Triple, braking: Triple, manner: int, share: float) -> Triple:
-    is_joint = manner in (ARC, SKID)
-    together = command if is_joint else (command[0], command[1], 0.0)
-    rate = share / max(stop_time(together, braking), 1e-12)
-    turning = rate * abs(command[2]) if is_joint else share * braking[2]
-    return rate * abs(command[0]), rate * abs(command[1]), turning
-
-
-@kernel
-def chord_shares(vx: float, vy: float, braking: Triple) -> tuple[float, float]:
-    """What of each speed leads straight to where two axes that brake by themselves end."""
-    ahead, sideways = abs(vx) / braking[0], abs(vy) / braking[1]
-    longer = max(ahead, sideways, 1e-12)
-    return ahead / longer, sideways / longer
-
-
-@kernel
-def _lessen(value: float, amount: float) -> float:
-    return math.copysign(max(abs(value) - amount, 0.0), value)
-
-
-@kernel
-def _paces(rates: Triple) -> Triple:
-    """The seconds that each unit of speed takes to lose."""
-    return (
-        1.0 / rates[0] if rates[0] > 0.0 else 0.0,
-        1.0 / rates[1] if rates[1] > 0.0 else 0.0,
-        1.0 / rates[2] if rates[2] > 0.0 else 0.0,
-    )
-
-
-@kernel
-def _time_left(velocity: Triple, paces: Triple) -> float:
-    return max(
-        abs(velocity[0]) * paces[0], abs(velocity[1]) * paces[1], abs(velocity[2]) * paces[2]
-    )
 
 
 @kernel
@@ -156,10 +118,10 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
                 elif manner == SKID and abs(turn) > abs(cw) and norm(cx, cy) > 0.0:
                     cw = turn
             if ramped_on != mask:
-                ramped_on, rates = mask, _ramp_rates((cx, cy, cw), braking, manner, share)
-                ramp_paces, paces = _paces(rates), _paces((braking[0], braking[1], yaw_braking))
+                ramped_on, rates = mask, ramp_rates((cx, cy, cw), braking, manner, share)
+                ramp_paces, paces = paces_of(rates), paces_of((braking[0], braking[1], yaw_braking))
                 longest_step = stop_time(top, braking) / 6.0
-            dt = max(_time_left((vx, vy, turn), paces), _time_left((cx, cy, cw), ramp_paces))
+            dt = max(time_left((vx, vy, turn), paces), time_left((cx, cy, cw), ramp_paces))
             if dt < 1e-7:
                 break
             dt = min(dt, longest_step)
@@ -170,7 +132,7 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
                 dt, cell_size / corner_speed, math.sqrt(8.0 * _CHORD_ERROR / (corner_speed * rate))
             )
 
-        ends = _lessen(cx, rates[0] * dt), _lessen(cy, rates[1] * dt), _lessen(cw, rates[2] * dt)
+        ends = lessen(cx, rates[0] * dt), lessen(cy, rates[1] * dt), lessen(cw, rates[2] * dt)
         mean_x, next_vx = follow(vx, cx, ends[0], braking[0], dt)
         mean_y, next_vy = follow(vy, cy, ends[1], braking[1], dt)
         mean_turn, next_turn = follow(turn, cw, ends[2], yaw_braking, dt)
