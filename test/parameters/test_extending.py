@@ -11,12 +11,14 @@ import yaml
 from commands import error_of, json_of
 from conftest import ROBOT, SIM
 from geometry_msgs.msg import Point, Pose, PoseArray
-from graph import Peer, parameter_file
+from graph import Peer, parameter_file, running
 from plant import Plant
 from rclpy.serialization import serialize_message
 from rclpy.time import Time
 from rosbags.rosbag2 import Writer
 from rosbags.typesys import Stores, get_typestore
+from sensor_msgs.msg import JointState as JointStateMessage
+from std_msgs.msg import Float64MultiArray
 
 from ocular_safety import InputError, SafetyFilter
 from ocular_safety.bundle.files import read_bundle, write_bundle
@@ -157,6 +159,27 @@ def test_a_new_kind_stops_short_of_both_buffers_in_lockstep():
         positions.append(plant.pose[0])
     assert 0.05 < min(positions) < 0.4
     assert 4.6 < max(positions) < 4.95
+
+
+def test_a_new_kind_runs_under_up(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(EXAMPLES), prepend=":")
+    with (
+        Peer() as peer,
+        running("up", "--params", cart_file(), "--namespace", peer.namespace),
+        peer.listening(Float64MultiArray, "cmd_vel") as heard,
+    ):
+        states = peer.node.create_publisher(JointStateMessage, "joint_states", 1)
+        commands = peer.node.create_publisher(Float64MultiArray, "cmd_vel_smoothed", 1)
+
+        def send():
+            state = JointStateMessage(name=["rail"], position=[4.0], velocity=[0.0])
+            state.header.stamp = peer.node.get_clock().now().to_msg()
+            states.publish(state)
+            commands.publish(Float64MultiArray(data=[2.0]))
+
+        peer.node.create_timer(0.02, send)
+        peer.wait_for(lambda: any(each.data[0] for each in heard), 150.0)
+    assert 0.0 < max(each.data[0] for each in heard) < math.sqrt(2.0 * 0.69)
 
 
 def test_a_new_kind_is_checked_with_its_own_parameters():
