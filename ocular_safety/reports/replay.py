@@ -12,6 +12,7 @@ from ocular_safety.reports.pictures import save_figure
 
 _AXES = "ahead (m/s)", "left (m/s)", "turning (rad/s)"
 _COLOURS = "#c62828", "#2e7d32", "#7b1fa2", "#e8820c", "#00838f", "#6d4c41"
+_MOST_LARGE_DOTS = 500  # more would bury the lines
 
 
 def save_replay_plot(result: Replay, title: str, file: Path) -> None:
@@ -39,16 +40,20 @@ def save_replay_plot(result: Replay, title: str, file: Path) -> None:
     panels["track"].set_aspect("equal", "datalim")
 
     summary = result.summary()
+    size = 4.0 if summary["interventions"] <= _MOST_LARGE_DOTS else 1.0
     for (cause, count), colour in zip(summary["causes"].items(), _COLOURS, strict=False):
         at = [index for index, answer in enumerate(result.answers) if answer.cause == cause]
-        style: dict[str, Any] = {"color": colour, "marker": "o", "markersize": 4, "linestyle": ""}
+        style: dict[str, Any] = {"color": colour, "marker": "o", "ms": size, "linestyle": ""}
         for axis in shown:
             panels[str(axis)].plot(
                 times[at], outputs[at, axis], label=f"{cause} ({count})", **style
             )
         panels["track"].plot(*interpolated(times[at], stamps, track).T, **style)
     legend = figure.legend(
-        *panels["0"].get_legend_handles_labels(), loc="outside lower center", ncols=3
+        *panels["0"].get_legend_handles_labels(),
+        loc="outside lower center",
+        ncols=3,
+        markerscale=4.0 / size,
     )
     heading = f"{title}: {summary['interventions']} of {summary['commands']} commands changed"
     # Names come from the user, and a $ in one is not mathematics.
