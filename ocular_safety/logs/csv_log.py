@@ -1,4 +1,4 @@
-"""Reads a CSV file into a `Log`. docs/calibration.md describes the columns."""
+"""Reads a CSV file into a `Log`. docs/formats.md describes the columns."""
 
 from pathlib import Path
 

@@ -8,6 +8,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from ocular_safety.errors import InputError
+
 OPEN_MARK = "unfinished"  # a file in the folder of a bag that is open; it names the floor
 _MAGIC = b"\x89MCAP0\r\n"
 _RECORD_HEAD = struct.Struct("<BQ")  # an MCAP record's opcode and length
@@ -21,9 +23,12 @@ def is_unfinished(folder: Path) -> bool:
 @contextlib.contextmanager
 def finished_copy(folder: Path) -> Iterator[Path]:
     """Its whole records, and a footer. The original stays as it is: it may still be growing."""
+    written = [file for file in folder.glob("*.mcap") if file.stat().st_size]
+    if not written:
+        raise InputError("its drive was killed before anything was written")
     with tempfile.TemporaryDirectory() as temporary:
         copy = Path(temporary, "log.mcap")
-        shutil.copyfile(next(folder.glob("*.mcap")), copy)
+        shutil.copyfile(written[0], copy)
         with copy.open("r+b") as stream:
             size, end = stream.seek(0, os.SEEK_END), len(_MAGIC)
             while end + _RECORD_HEAD.size <= size:

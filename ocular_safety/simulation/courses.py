@@ -8,16 +8,26 @@ from ocular_safety.parameters.schema import Parameters
 from ocular_safety.simulation.careless import CarelessController
 from ocular_safety.simulation.referee import Referee, Run
 from ocular_safety.simulation.simulator import Simulator
-from ocular_safety.simulation.world import FLOORS, Patch, World
+from ocular_safety.simulation.world import FLOORS, Box, Patch, World
 from ocular_safety.stack.component import Component
 from ocular_safety.stack.lockstep import Lockstep
 
+WALL = 0.2  # m thick
 _GOAL_GAP = 0.3  # m between the bumper and the wall
 _BUMPER = 0.25  # m
 _HALF_WIDTH = 1.5  # m
-_WALL = 0.2  # m
 _BEHIND = 1.0  # m of floor behind the start
 _START_UP = 0.5  # s before the controller starts
+
+
+def enclosure(west: float, east: float, side: float) -> list[Box]:
+    """Walls from x = `west` to `east`, and `side` metres to each side. The east one comes first."""
+    return [
+        (east, east + WALL, -side - WALL, side + WALL),
+        (west - WALL, west, -side - WALL, side + WALL),
+        (west, east, side, side + WALL),
+        (west, east, -side - WALL, -side),
+    ]
 
 
 def random_course(seed: int) -> World:
@@ -32,12 +42,7 @@ def random_course(seed: int) -> World:
             Patch(floor=str(floor), box=(edges[index], edges[index + 1], -side, side))
             for index, floor in enumerate(random.choice(list(FLOORS), 3))
         ],
-        walls=[
-            (end, end + _WALL, -side - _WALL, side + _WALL),
-            (-_BEHIND - _WALL, -_BEHIND, -side - _WALL, side + _WALL),
-            (-_BEHIND, end, side, side + _WALL),
-            (-_BEHIND, end, -side - _WALL, -side),
-        ],
+        walls=enclosure(-_BEHIND, end, side),
     )
 
 

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from conftest import ROBOT
 from gymnasium.utils.env_checker import check_env
-from test_docs import blocks
 
 from ocular_safety import InputError, calibrated_filter
 
@@ -93,13 +92,6 @@ def test_bad_input_is_named(changes, cause):
     given = {"parameters": ROBOT, "time": TIME, "command": COMMAND, "velocity": VELOCITY}
     with pytest.raises(InputError, match=cause):
         calibrated_filter(**{**given, "dynamics": braking_at(3.0), **changes})
-
-
-def test_the_manual_s_example_runs(capsys):
-    names = {"time": TIME, "command": COMMAND, "velocity": VELOCITY}
-    exec(blocks("library.md", "python")[0], names)
-    exec(blocks("library.md", "python")[1], names)
-    assert capsys.readouterr().out.endswith("pass calibrated\n")
 
 
 @pytest.mark.filterwarnings("ignore:.*normalized space")

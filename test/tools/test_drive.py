@@ -214,6 +214,7 @@ def test_a_log_that_was_never_closed_keeps_its_floor_and_all_but_its_end(tmp_pat
     port, scan = Ports(load_parameters(ROBOT)).sources["scan"], Plant([]).scan(0.0)
     with DriveLog(tmp_path, "tiles") as log:
         write = dict(log.listener(load_parameters(ROBOT)).inputs)[port]
+        assert "before anything was written" in error_of("replay", log.path, "--params", ROBOT)
         for scan.stamp in range(1, 2001):
             write(scan.stamp, scan)
         left = shutil.copytree(log.path, tmp_path / "left")  # what the disk holds at a kill
@@ -225,6 +226,15 @@ def test_a_log_that_was_never_closed_keeps_its_floor_and_all_but_its_end(tmp_pat
         assert 1000 < len(stamps) < 2000
         assert (stamps, floor_of(path)) == (list(range(1, len(stamps) + 1)), "tiles")
     assert {file.name for file in log.path.iterdir()} == {"metadata.yaml", "tiles_1.mcap"}
+
+
+def test_a_log_that_was_killed_just_after_closing_is_whole(tmp_path):
+    port, scan = Ports(load_parameters(ROBOT)).sources["scan"], Plant([]).scan(1.0)
+    with DriveLog(tmp_path, "tiles") as log:
+        dict(log.listener(load_parameters(ROBOT)).inputs)[port](1.0, scan)
+    (log.path / "unfinished").write_text("tiles")
+    with Bag(log.path) as bag:
+        assert [scan.stamp for _, _, scan in bag.records(["/scan"])] == [1.0]
 
 
 def test_an_interrupt_stops_the_robot_and_leaves_a_readable_log(tmp_path, monkeypatch):

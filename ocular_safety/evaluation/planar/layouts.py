@@ -9,11 +9,11 @@ from ocular_safety.evaluation.planar.dice import Dice
 from ocular_safety.parameters.footprint import outer_radius
 from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.records.sensors import Triple
+from ocular_safety.simulation.courses import WALL, enclosure
 from ocular_safety.simulation.world import Box, Point, Post
 
 GOAL_GAP = 0.3  # m
 FAR = 90.0  # m; floors reach beyond the walls, for the runs that have none
-_WALL = 0.2  # m
 
 
 @dataclass(frozen=True)
@@ -46,15 +46,6 @@ class Layout:
     rounding: float = 0.4
 
 
-def _enclosure(west: float, east: float, side: float) -> list[Box]:
-    return [
-        (east, east + _WALL, -side - _WALL, side + _WALL),
-        (west - _WALL, west, -side - _WALL, side + _WALL),
-        (west, east, side, side + _WALL),
-        (west, east, -side - _WALL, -side),
-    ]
-
-
 def edges_along(dice: Dice, length: float) -> list[float]:
     first, second = sorted(dice.between(1.0, length - 0.5) for _ in range(2))
     return [first, second + 0.01]
@@ -71,7 +62,7 @@ def _start(dice: Dice) -> Triple:
 def corridor(dice: Dice, size: Size) -> Layout:
     end, side = dice.between(8.0, 12.0), size.width / 2.0 + dice.between(0.4, 1.3)
     goal = size.goal_before(end), dice.between(-0.1, 0.1)
-    walls = _enclosure(size.behind, end, side)
+    walls = enclosure(size.behind, end, side)
     return Layout(_start(dice), goal, _bands(edges_along(dice, end)), walls)
 
 
@@ -80,10 +71,10 @@ def corner(dice: Dice, size: Size) -> Layout:
     side, hand = size.width / 2.0 + dice.between(0.6, 1.3), dice.pick([1.0, -1.0])
     west, east = size.behind, bend + side
     walls = [
-        (bend - side, east, end, end + _WALL),
-        (west - _WALL, west, -side, side),
-        (west, east, -side - _WALL, -side),
-        (east, east + _WALL, -side, end),
+        (bend - side, east, end, end + WALL),
+        (west - WALL, west, -side, side),
+        (west, east, -side - WALL, -side),
+        (east, east + WALL, -side, end),
         (west, bend - side, side, end),
     ]
     floors = [
@@ -105,8 +96,8 @@ def doorway(dice: Dice, size: Size) -> Layout:
     end, side = dice.between(9.0, 12.0), size.width / 2.0 + dice.between(1.3, 1.8)
     at, middle = dice.between(4.0, end - 4.0), dice.between(-0.6, 0.6)
     half = (size.width + dice.between(0.3, 0.8)) / 2.0
-    walls = _enclosure(size.behind, end, side)
-    walls += [(at, at + _WALL, middle + half, side), (at, at + _WALL, -side, middle - half)]
+    walls = enclosure(size.behind, end, side)
+    walls += [(at, at + WALL, middle + half, side), (at, at + WALL, -side, middle - half)]
     goal = size.goal_before(end), middle + dice.between(-0.3, 0.3)
     route = [(at - 1.5, middle), (at + 1.2, middle)]
     return Layout(_start(dice), goal, _bands(edges_along(dice, end)), walls, [], route)
@@ -125,14 +116,14 @@ def room(dice: Dice, size: Size) -> Layout:
     ]
     x, y = dice.between(-3.0, end - 2.0), dice.between(-side, side - 2.0)
     floors = [(x, x + 2.5, y, y + 2.5), *_bands([dice.between(-1.0, end - 1.0)])]
-    walls = _enclosure(-3.0, end, side)
+    walls = enclosure(-3.0, end, side)
     return Layout(_start(dice), (size.goal_before(end), 0.0), floors, walls, posts)
 
 
 def hall(dice: Dice, size: Size) -> Layout:
     """Long enough for a row of stops from full speed."""
     end = dice.between(24.0, 30.0)
-    walls = _enclosure(size.behind, end, size.radius + 1.5)
+    walls = enclosure(size.behind, end, size.radius + 1.5)
     return Layout(_start(dice), (size.goal_before(end), 0.0), _bands(edges_along(dice, end)), walls)
 
 
