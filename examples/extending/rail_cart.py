@@ -2,6 +2,7 @@
 
 robot: {kind: "rail_cart:CART", max_velocity: [2.0], braking: [1.0], latency: 0.1}
 rail_length: 5.0
+observation_sources: []
 """
 
 import math
@@ -27,6 +28,7 @@ _SLACK = 1e-3  # m/s, for the solver's tolerance
 
 
 class CartParameters(StackParameters):
+    may_be_empty = ("sources",)
     rail_length: float = Field(ge=0.1, le=1000.0, description="From buffer to buffer, m.")
 
 

@@ -2,7 +2,7 @@
 
 import typing
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic.fields import FieldInfo
@@ -29,21 +29,26 @@ class NameList:
     field: str  # of `Parameters`
     group: type[Group]
     default: tuple[str, ...]
+    least: int
     most: int
 
     @property
     def needs(self) -> str:
-        return f"a list of {len(self.default)} to {self.most} different names"
+        return f"a list of {self.least} to {self.most} different names"
 
 
 LISTS = {
-    "observation_sources": NameList("sources", SourceParameters, ("scan",), 32),
-    "polygons": NameList("zones", ZoneParameters, (), 16),
+    "observation_sources": NameList("sources", SourceParameters, ("scan",), 1, 32),
+    "polygons": NameList("zones", ZoneParameters, (), 0, 16),
 }
 
 
 def lists_of(schema: type[StackParameters]) -> dict[str, NameList]:
-    return {key: listed for key, listed in LISTS.items() if listed.field in schema.model_fields}
+    return {
+        key: replace(listed, least=0) if listed.field in schema.may_be_empty else listed
+        for key, listed in LISTS.items()
+        if listed.field in schema.model_fields
+    }
 
 
 def groups_of(schema: type[StackParameters]) -> dict[str, type[Group]]:
@@ -90,8 +95,9 @@ def flat_values(parameters: StackParameters) -> dict[str, Any]:
     for key, listed in lists_of(type(parameters)).items():
         groups = tree.pop(listed.field)
         tree |= {key: list(groups), **groups}
-    # ROS has no type for an empty list.
-    return {name: value for name, value in flatten(tree).items() if value != []}
+    # ROS has no type for an empty list, so one is left out unless that would bring a default back.
+    kept = [key for key, listed in LISTS.items() if listed.default]
+    return {name: value for name, value in flatten(tree).items() if value != [] or name in kept}
 
 
 def flatten(tree: dict[Any, Any], prefix: str = "") -> dict[str, Any]:

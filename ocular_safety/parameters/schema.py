@@ -1,7 +1,7 @@
 """The parameters of the stack. All its nodes read the same set."""
 
 import os
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator, Field, StrictBool, model_validator
 
@@ -25,6 +25,7 @@ RiskMeasureName = Annotated[
 class StackParameters(Group):
     """What every kind of robot has."""
 
+    may_be_empty: ClassVar[tuple[str, ...]] = ()  # fields that need an entry in other kinds
     robot: RobotLimits
     margin: Number = Field(
         0.05, ge=0.01, le=2.0, description="Clearance kept beyond the calibrated envelope, m."

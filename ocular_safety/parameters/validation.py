@@ -68,7 +68,7 @@ def _listed_names(values: Mapping[str, Any]) -> dict[str, list[str]]:
         if not (
             isinstance(names, list | tuple)
             and all(isinstance(name, str) and name and "." not in name for name in names)
-            and len(listed.default) <= len(set(names)) == len(names) <= listed.most
+            and listed.least <= len(set(names)) == len(names) <= listed.most
         ):
             raise InputError(f"{key} needs {listed.needs}, not {names!r:.80}")
         if used := taken.intersection(names):

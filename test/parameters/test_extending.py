@@ -27,7 +27,9 @@ from ocular_safety.evaluation.campaign.runner import Setup
 from ocular_safety.evaluation.campaign.store import fingerprint
 from ocular_safety.evaluation.campaign.suites import load_suites
 from ocular_safety.logs.serialiser import Serialiser
+from ocular_safety.parameters.catalogue import flat_values
 from ocular_safety.parameters.files import load_any_parameters, load_parameters
+from ocular_safety.parameters.validation import validate_any
 from ocular_safety.records.joints import JointState
 from ocular_safety.records.sensors import Command
 from ocular_safety.ros.host import Host
@@ -49,7 +51,8 @@ def with_the_examples(monkeypatch, tmp_path):
 
 
 def cart_file(**changes):
-    values = {"robot": CART, "rail_length": 5.0, "recording_folder": "", **changes}
+    values = {"robot": CART, "rail_length": 5.0, "observation_sources": [], **changes}
+    values["recording_folder"] = ""
     Path("cart.yaml").write_text(yaml.safe_dump({"/**": {"ros__parameters": values}}))
     return Path("cart.yaml")
 
@@ -185,6 +188,11 @@ def test_a_new_kind_runs_under_up(monkeypatch):
 def test_a_new_kind_is_checked_with_its_own_parameters():
     assert json_of("check", cart_file())["rows"] == [{"axis": 0, "speed": 2.0, "stop": 2.2}]
     assert "rail_length needs a number from 0.1" in error_of("check", cart_file(rail_length=0))
+
+
+def test_a_live_change_keeps_an_empty_list_of_sources():
+    parameters = load_any_parameters(cart_file())
+    assert validate_any(flat_values(parameters)) == parameters
 
 
 def test_opening_a_new_kind_s_bundle_imports_nothing(tmp_path, monkeypatch):
