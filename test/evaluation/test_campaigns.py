@@ -82,7 +82,7 @@ def test_bench_gives_rows_of_one_shape(monkeypatch):
     cases = {"step", "points_step", "context", "context_depth", "round_trip", "round_trip_busy"}
     assert {row["case"] for row in rows} == cases | {"crowd_step"}
     for row in rows:
-        assert row.keys() >= rows[0].keys()
+        assert row.keys() >= {"size", "peer", "peer_p50_us", "peer_p99_us"}
         assert row["steps"] > 0
         assert 0 < row["p50_us"] <= row["p99_us"]
 
