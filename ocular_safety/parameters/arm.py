@@ -118,6 +118,9 @@ class ArmParameters(StackParameters):
     cloud_resolution: Number = Field(
         0.004, ge=0.0, le=0.2, description="Between neighbouring points of the coarsest cloud, rad."
     )
+    creep_speed: Number = Field(
+        0.1, ge=0.0, le=100.0, description="At which a link may enter space that was not seen, m/s."
+    )
     joint_margin: Number = Field(
         0.05, ge=0.001, le=1.0, description="Kept from each joint's limits: rad or m."
     )

@@ -21,7 +21,6 @@ _STEPS = np.array(
     [at for at in itertools.product(range(-2, 3), repeat=3) if np.gcd.reduce(at) == 1]
 )
 MASK_DIRECTIONS = _STEPS / np.linalg.norm(_STEPS, axis=1, keepdims=True)
-_POSES = 2000  # drawn to find the pairs of spheres that can meet
 
 
 @dataclass(frozen=True)
@@ -105,11 +104,7 @@ def _build(robot: ArmRobot, base_frame: str) -> Body:
         (sphere.cell @ MASK_DIRECTIONS.T).max(axis=0) + sphere.solid.pad for sphere in spheres
     ]
     body = Body(model, chains, spheres, tool)
-    positions = np.random.default_rng(0).uniform(body.limits[0], body.limits[1], (_POSES, joints))
-    poses = np.array([body.pose(position) for position in positions])
-    pairs, least = pairs_to_keep_apart(
-        spheres, robot.ignored_pairs, poses["frames"], poses["centres"]
-    )
+    pairs, least = pairs_to_keep_apart(spheres, robot.ignored_pairs, chains, body.limits)
     chain["pair_count"] = len(pairs)
     chain["pairs"][: len(pairs)], chain["apart"][: len(pairs)] = pairs, least
     return body

@@ -8,11 +8,14 @@ import math
 
 from ocular_safety.arrays import Floats
 from ocular_safety.jit import Struct, Structs, kernel
-from ocular_safety.robots.arm.kinematics import widen
+from ocular_safety.robots.arm.kinematics import row_of, widen
 from ocular_safety.robots.arm.layout import FORCE, JOINT, SELF, WORKSPACE
 from ocular_safety.robots.arm.obstacles import link_is_clear
-from ocular_safety.robots.arm.slack import aim, aim_at_ball, judge, lowest
+from ocular_safety.robots.arm.sight import sphere_is_in_sight
+from ocular_safety.robots.arm.slack import aim, aim_at_ball, judge, lowest, velocity_of
 from ocular_safety.robots.arm.stopping import fill_span
+
+_SPARE_SHARE, _WORTH_NARROWING = 0.1, 0.6
 
 
 @kernel
@@ -20,24 +23,47 @@ def check(states: Structs, sources: Structs, candidate: Floats, margin_share: fl
     """The cause that objects most, or 0. Leaves the rows that a correction needs in `rows`."""
     state = states[0]
     fill_span(state, candidate, 1.0, state.span)
-    state.row_count, margin = 0, margin_share * state.margin
-    _bound_spheres(state, margin)
-    holds = _joints_hold(state) & _links_are_apart(state, margin_share * state.self_margin)
-    holds &= _is_in_workspace(state, margin) & _force_holds(state)
-    for link in range(state.chain.joints, 0, -1):
-        holds = link_is_clear(state, sources, link, margin, holds)
-    if holds:
-        return 0
+    margin, self_margin = margin_share * state.margin, margin_share * state.self_margin
+    state.row_count, state.searched, state.soonest, chain = 0, math.inf, math.inf, state.chain
+    holds = _narrow(state, candidate, _joints_hold(state) & _force_holds(state))
+    holds = _narrow(state, candidate, holds & _is_in_workspace(state, margin))
+    holds = _narrow(state, candidate, holds & _links_are_apart(state, self_margin))
+    for link in range(chain.joints, 0, -1):
+        holds = _narrow(state, candidate, link_is_clear(state, sources, link, margin, holds))
+    for sphere in range(chain.spheres - 1 if state.sight.is_used else -1, chain.starts[1] - 1, -1):
+        holds = _narrow(state, candidate, sphere_is_in_sight(state, sphere, holds))
+    return 0 if holds else int(state.rows[_most_urgent(state)].cause)
+
+
+@kernel
+def _most_urgent(state: Struct) -> int:
     worst = 0
     for index in range(state.row_count):
         if state.rows[index].urgency < state.rows[worst].urgency:
             worst = index
-    return int(state.rows[worst].cause)
+    return worst
 
 
 @kernel
-def _bound_spheres(state: Struct, margin: float) -> None:
-    chain, span, pose, moves, boxes = state.chain, state.span, state.pose, state.moves, state.boxes
+def _narrow(state: Struct, candidate: Floats, holds: bool) -> bool:
+    """Bounds the spheres' paths, and passes `holds` on.
+
+    Once the candidate has failed, rows are looked for only as far as a correction could go. The
+    length of a stop grows with the square of its speed at most.
+    """
+    share = 1.0
+    if not holds:
+        share = min(math.sqrt(state.rows[_most_urgent(state)].urgency) + _SPARE_SHARE, 1.0)
+    if not share > _WORTH_NARROWING * state.searched:
+        state.searched = share
+        fill_span(state, candidate, share, state.search)
+        _bound_spheres(state, state.search)
+    return holds
+
+
+@kernel
+def _bound_spheres(state: Struct, span: Struct) -> None:
+    chain, pose, moves, boxes = state.chain, state.pose, state.moves, state.boxes
     for sphere in range(chain.starts[1], chain.spheres):
         move = bend = x = y = z = half_x = half_y = half_z = 0.0
         for joint in range(chain.links[sphere] - 1, -1, -1):
@@ -54,7 +80,7 @@ def _bound_spheres(state: Struct, margin: float) -> None:
         for axis, (shift, half) in enumerate(((x, half_x), (y, half_y), (z, half_z))):
             boxes[sphere, 0, axis] = pose.centres[sphere, axis] + shift - half
             boxes[sphere, 1, axis] = pose.centres[sphere, axis] + shift + half
-        state.pads[sphere] = bend + chain.radii[sphere] + margin
+        state.pads[sphere] = bend + chain.radii[sphere]
 
 
 @kernel
@@ -82,7 +108,7 @@ def _links_are_apart(state: Struct, margin: float) -> bool:
         for axis in range(3):
             squared += (centres[outer, axis] - centres[inner, axis]) ** 2
         if squared < (state.moves[outer, first] + chain.apart[pair] + margin) ** 2:
-            row = aim_at_ball(state, SELF, int(outer), first, centres[inner], radius, margin)
+            row = aim_at_ball(state, SELF, int(outer), first, row_of(centres, inner), radius, margin)
             if lowest(state, row) < margin:
                 holds &= judge(state, row)
     return holds
@@ -95,7 +121,7 @@ def _is_in_workspace(state: Struct, margin: float) -> bool:
         for side in range(2):
             for axis in range(3):
                 sign, wall = 1.0 - 2.0 * side, state.workspace[side, axis]
-                if sign * (state.boxes[sphere, side, axis] - wall) < state.pads[sphere]:
+                if sign * (state.boxes[sphere, side, axis] - wall) < state.pads[sphere] + margin:
                     away = sign * (axis == 0), sign * (axis == 1), sign * (axis == 2)
                     gap = sign * (state.pose.centres[sphere, axis] - wall) - chain.radii[sphere]
                     holds &= judge(state, aim(state, WORKSPACE, sphere, 0, away, gap, margin))
@@ -113,10 +139,8 @@ def _force_holds(state: Struct) -> bool:
     tool, force, holds = state.chain.spheres, state.force, True
     pressed = force[0] ** 2 + force[1] ** 2 + force[2] ** 2
     for is_motion in (True, False):
-        x, y, z = (0.0, 0.0, 0.0) if is_motion else (force[0], force[1], force[2])
-        for joint in range(state.chain.joints if is_motion else 0):
-            column, speed = state.pose.jacobians[tool, joint], state.span.velocity[joint]
-            x, y, z = x - column[0] * speed, y - column[1] * speed, z - column[2] * speed
+        x, y, z = velocity_of(state, tool)
+        x, y, z = (-x, -y, -z) if is_motion else (force[0], force[1], force[2])
         length = math.sqrt(x * x + y * y + z * z)
         if length > 0.0:
             away, against, gone = (x / length, y / length, z / length), 0.0, 0.0

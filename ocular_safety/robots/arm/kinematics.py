@@ -2,8 +2,19 @@
 
 import math
 
+import numpy as np
+
 from ocular_safety.arrays import Floats
 from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.robots.arm.layout import POSE
+
+Point = tuple[float, float, float]
+
+
+@kernel
+def row_of(rows: Floats, index: int) -> Point:
+    """The first three columns. A tuple costs less to pass than a view."""
+    return rows[index, 0], rows[index, 1], rows[index, 2]
 
 
 @kernel
@@ -50,9 +61,7 @@ def place(chain: Struct, position: Floats, pose: Struct) -> None:
 
 
 @kernel
-def carry(
-    frames: Floats, index: int, x: float, y: float, z: float, w: float
-) -> tuple[float, float, float]:
+def carry(frames: Floats, index: int, x: float, y: float, z: float, w: float) -> Point:
     """A point (w = 1) or a direction (w = 0), out of one of `frames`."""
     f, k = frames, index
     return (
@@ -65,6 +74,17 @@ def carry(
 @kernel
 def place_one(chains: Structs, position: Floats, poses: Structs) -> None:
     place(chains[0], position, poses[0])
+
+
+def poses_at(chains: Structs, positions: Floats) -> tuple[Floats, Floats]:
+    """The links' frames and the spheres' centres, for each row of `positions`."""
+    poses = np.zeros(1, POSE)
+    frame, centre = poses["frames"][0], poses["centres"][0]
+    frames, centres = (np.empty((len(positions), *each.shape)) for each in (frame, centre))
+    for index, position in enumerate(positions):
+        place_one(chains, position, poses)
+        frames[index], centres[index] = frame, centre
+    return frames, centres
 
 
 @kernel

@@ -7,14 +7,18 @@ ROWS = 6
 MAX_BALLS = 40_000  # of one source
 HISTORY = 1024  # commands
 DIRECTIONS = 98  # in which a cell's extent is kept, for masking
+BLOCK = 4  # points of the lattice along a block's side, so that each has a bit in one integer
+MAX_BLOCKS = 32  # along the lattice's side
+EVERY_POINT = -1
 
-OBSTACLE, SELF, WORKSPACE, JOINT, FORCE = range(1, 6)
+OBSTACLE, SELF, WORKSPACE, JOINT, UNSEEN, FORCE = range(1, 7)
 CAUSES = (
     "",
     "an obstacle is in the envelope",
     "the arm would touch itself",
     "the arm would leave the workspace",
     "a joint would pass its limit",
+    "the envelope reaches unseen space",
     "the force would pass contact.max_force",
     "the force could pass contact.max_force",  # by what the tool is about to touch
 )
@@ -70,8 +74,21 @@ ROW = struct(
     urgency="f8",  # about the share of the candidate that it allows
 )
 
+# A lattice of points over the workspace.
+SIGHT = struct(
+    is_used="?",  # not while a caller vouches for the view
+    origin=("f8", (3,)),
+    spacing="f8",
+    shape=("i8", (3,)),  # in blocks
+    unseen=("i8", (MAX_BLOCKS,) * 3),
+    stale=("i8", (MAX_BLOCKS,) * 3),  # not seen in the block's present period
+    periods=("i8", (MAX_BLOCKS,) * 3),
+)
+
 STATE = struct(
     chain=CHAIN,
+    sight=SIGHT,
+    creep="f8",
     top_speed=_JOINTS,
     margin="f8",
     self_margin="f8",
@@ -105,9 +122,12 @@ STATE = struct(
     pose=POSE,  # there
     zero=SPAN,
     span=SPAN,
+    searched="f8",  # the share of the candidate that the next four are for
+    search=SPAN,
     moves=("f8", (MAX_SPHERES, MAX_JOINTS)),  # of a sphere from `pose`, by the joints from each on
     boxes=("f8", (MAX_SPHERES + 1, 2, 3)),  # around its linearised path; then around a link's
-    pads=("f8", (MAX_SPHERES,)),  # what its radius, the remainder and the margin add to that
+    pads=("f8", (MAX_SPHERES,)),  # what its radius and the remainder add to that
+    soonest="f8",  # in which a sphere would meet an unseen point, s
     row=ROW,
     row_count="i8",
     rows=(ROW, (ROWS,)),
@@ -117,7 +137,7 @@ STATE = struct(
 # Obstacles are balls, sorted into clusters that have a ball around them.
 SOURCE = struct(
     count="i8",
-    balls=("f8", (MAX_BALLS, 4)),
+    balls=("f8", (MAX_BALLS, 5)),  # the centre, the radius, and when it was seen
     cluster_count="i8",
     clusters=("f8", (MAX_BALLS, 4)),
     starts=("i8", (MAX_BALLS + 1,)),

@@ -1,9 +1,10 @@
 """Checks one link against the obstacles, from coarse to fine."""
 
-import numpy as np
+import math
 
 from ocular_safety.arrays import Floats
 from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.robots.arm.kinematics import Point, row_of
 from ocular_safety.robots.arm.layout import OBSTACLE
 from ocular_safety.robots.arm.slack import aim_at_ball, judge, lowest
 from ocular_safety.robots.arm.stopping import is_inside
@@ -12,23 +13,27 @@ _CONTENDING = 0.08  # m beyond the nearest cluster so far, within which another 
 
 
 @kernel
-def _gap(boxes: Floats, index: int, balls: Floats, ball: int) -> float:
-    """The squared distance from a box to a ball's centre."""
-    squared = 0.0
-    for axis in range(3):
-        at = balls[ball, axis]
-        squared += max(boxes[index, 0, axis] - at, at - boxes[index, 1, axis], 0.0) ** 2
-    return squared
+def gap_to_box(boxes: Floats, index: int, at: Point) -> float:
+    """The squared distance."""
+    x = max(boxes[index, 0, 0] - at[0], at[0] - boxes[index, 1, 0], 0.0)
+    y = max(boxes[index, 0, 1] - at[1], at[1] - boxes[index, 1, 1], 0.0)
+    z = max(boxes[index, 0, 2] - at[2], at[2] - boxes[index, 1, 2], 0.0)
+    return float(x * x + y * y + z * z)
 
 
 @kernel
-def _counts(state: Struct, sphere: int, balls: Floats, ball: int) -> bool:
-    if _gap(state.boxes, sphere, balls, ball) >= (state.pads[sphere] + balls[ball, 3]) ** 2:
+def counts(state: Struct, sphere: int, at: Point, pad: float) -> bool:
+    """Whether a point is within `pad` of a sphere's box, and may not be touched."""
+    if gap_to_box(state.boxes, sphere, at) >= pad * pad:
         return False
     may_touch = state.is_in_region and state.chain.links[sphere] == state.chain.joints
-    return not (
-        may_touch and is_inside(state.region, balls[ball, 0], balls[ball, 1], balls[ball, 2])
-    )
+    return not (may_touch and is_inside(state.region, *at))
+
+
+@kernel
+def _squared(state: Struct, sphere: int, at: Point) -> float:
+    x, y, z = row_of(state.pose.centres, sphere)
+    return (at[0] - x) ** 2 + (at[1] - y) ** 2 + (at[2] - z) ** 2
 
 
 @kernel
@@ -36,15 +41,14 @@ def _cluster_is_clear(
     state: Struct, source: Struct, cluster: int, sphere: int, margin: float
 ) -> bool:
     start, end, balls = source.starts[cluster], source.starts[cluster + 1], source.balls
-    at = source.clusters[cluster]
-    if (
-        end - start > 1
-        and lowest(state, aim_at_ball(state, OBSTACLE, sphere, 0, at, at[3], margin)) >= margin
-    ):
-        return True
+    if end - start > 1:
+        at, radius = row_of(source.clusters, cluster), source.clusters[cluster, 3]
+        if lowest(state, aim_at_ball(state, OBSTACLE, sphere, 0, at, radius, margin)) >= margin:
+            return True
     for ball in range(start, end):
-        if _counts(state, sphere, balls, ball):
-            row = aim_at_ball(state, OBSTACLE, sphere, 0, balls[ball], balls[ball, 3], margin)
+        at, radius = row_of(balls, ball), balls[ball, 3]
+        if counts(state, sphere, at, state.pads[sphere] + margin + radius):
+            row = aim_at_ball(state, OBSTACLE, sphere, 0, at, radius, margin)
             if lowest(state, row) < margin and not judge(state, row):
                 return False
     return True
@@ -52,18 +56,15 @@ def _cluster_is_clear(
 
 @kernel
 def _judge_nearest(state: Struct, source: Struct, cluster: int, sphere: int, margin: float) -> None:
-    balls, centres, nearest, least = source.balls, state.pose.centres, -1, np.inf
+    balls, pad, nearest, least = source.balls, state.pads[sphere] + margin, -1, math.inf
     for ball in range(source.starts[cluster], source.starts[cluster + 1]):
-        squared = 0.0
-        for axis in range(3):
-            squared += (balls[ball, axis] - centres[sphere, axis]) ** 2
-        if squared < least and _counts(state, sphere, balls, ball):
+        at = row_of(balls, ball)
+        squared = _squared(state, sphere, at)
+        if squared < least and counts(state, sphere, at, pad + balls[ball, 3]):
             nearest, least = ball, squared
     if nearest >= 0:
-        judge(
-            state,
-            aim_at_ball(state, OBSTACLE, sphere, 0, balls[nearest], balls[nearest, 3], margin),
-        )
+        at, radius = row_of(balls, nearest), balls[nearest, 3]
+        judge(state, aim_at_ball(state, OBSTACLE, sphere, 0, at, radius, margin))
 
 
 @kernel
@@ -72,29 +73,28 @@ def link_is_clear(state: Struct, sources: Structs, link: int, margin: float, hol
     boxes, pads, whole, pad = state.boxes, state.pads, state.chain.spheres, 0.0
     first, last = state.chain.starts[link], state.chain.starts[link + 1]
     for axis in range(3):
-        boxes[whole, 0, axis], boxes[whole, 1, axis] = np.inf, -np.inf
+        boxes[whole, 0, axis], boxes[whole, 1, axis] = math.inf, -math.inf
         for sphere in range(first, last):
             boxes[whole, 0, axis] = min(boxes[whole, 0, axis], boxes[sphere, 0, axis])
             boxes[whole, 1, axis] = max(boxes[whole, 1, axis], boxes[sphere, 1, axis])
-            pad = max(pad, pads[sphere])
+            pad = max(pad, pads[sphere] + margin)
     for source in sources:
         clusters, near, count = source.clusters, source.near, 0
         for cluster in range(source.cluster_count):
             near[count] = cluster
-            count += _gap(boxes, whole, clusters, cluster) < (pad + clusters[cluster, 3]) ** 2
+            squared = gap_to_box(boxes, whole, row_of(clusters, cluster))
+            count += squared < (pad + clusters[cluster, 3]) ** 2
         for sphere in range(first, last if count else first):
-            closest = np.inf
+            closest = math.inf
             for index in range(count):
                 cluster = near[index]
-                radius = clusters[cluster, 3]
-                if _gap(boxes, sphere, clusters, cluster) >= (pads[sphere] + radius) ** 2:
+                at, reach = row_of(clusters, cluster), pads[sphere] + margin + clusters[cluster, 3]
+                if gap_to_box(boxes, sphere, at) >= reach * reach:
                     continue
                 if holds and _cluster_is_clear(state, source, cluster, sphere, margin):
                     continue
-                holds, squared = False, 0.0
-                for axis in range(3):
-                    squared += (clusters[cluster, axis] - state.pose.centres[sphere, axis]) ** 2
-                closest = min(closest, np.sqrt(squared))
-                if np.sqrt(squared) < closest + _CONTENDING:
+                holds, distance = False, math.sqrt(_squared(state, sphere, at))
+                closest = min(closest, distance)
+                if distance < closest + _CONTENDING:
                     _judge_nearest(state, source, cluster, sphere, margin)
     return holds

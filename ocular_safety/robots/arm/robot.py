@@ -11,11 +11,13 @@ from ocular_safety.records.knowledge import Context
 from ocular_safety.records.motion import BrakingTable
 from ocular_safety.robots.arm import envelope, limits, rows, stopping
 from ocular_safety.robots.arm.body import body_of
-from ocular_safety.robots.arm.layout import CAUSES, ROWS, SOURCE, STATE
+from ocular_safety.robots.arm.layout import BLOCK, CAUSES, EVERY_POINT, MAX_BLOCKS, ROWS, SOURCE, STATE
 from ocular_safety.robots.arm.stops import strays
 from ocular_safety.robots.kind import Linearisation
 
 _EVERYWHERE = (-math.inf,) * 3 + (math.inf,) * 3
+_SPACING = 0.03  # m between the points of the lattice, unless it would have too many
+_NEVER = -(2**62)
 _LAST_RESORT = 0.5  # of the margins
 
 
@@ -39,9 +41,25 @@ class Arm:
         state["margin"] = parameters.docking_margin if is_docking else parameters.margin
         for name in ("self_margin", "joint_margin", "max_steering"):
             state[name] = getattr(parameters, name)
-        state["workspace"].flat = parameters.workspace or _EVERYWHERE
+        state["creep"] = parameters.creep_speed
         state["reach"] = self.body.reach + max(parameters.margin, parameters.docking_margin)
         state["region"].flat = parameters.contact.region or _EVERYWHERE[::-1]
+        workspace = np.reshape(parameters.workspace or _EVERYWHERE, (2, 3))
+        if not np.array_equal(workspace, state["workspace"]):
+            state["workspace"] = workspace
+            self._lay_lattice(*workspace.clip(-self.body.reach, self.body.reach))
+
+    def _lay_lattice(self, low: Floats, high: Floats) -> None:
+        sight = self.states["sight"]
+        sight["spacing"] = spacing = max(_SPACING, (high - low).max() / (BLOCK * MAX_BLOCKS))
+        sight["origin"] = low + 0.5 * spacing
+        sight["shape"] = np.ceil((high - low) / (BLOCK * spacing)).clip(1, MAX_BLOCKS)
+        self._forget_sight()
+
+    def _forget_sight(self) -> None:
+        sight = self.states["sight"]
+        sight["unseen"] = sight["stale"] = EVERY_POINT
+        sight["periods"] = _NEVER
 
     def use_table(self, table: BrakingTable, context: Context | None, position: object) -> None:
         """Takes one lag, and one braking a joint, that cover the table at every speed."""
@@ -99,6 +117,7 @@ class Arm:
 
     def forget(self) -> None:
         self.states["sent_count"] = self.sources["count"] = self.sources["cluster_count"] = 0
+        self._forget_sight()
 
     def stop_paths(self, candidate: Floats) -> list[Floats]:
         """To the two corners of the box that holds the stop."""

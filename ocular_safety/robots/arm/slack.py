@@ -1,18 +1,19 @@
 """The rule that every clearance obeys, and the few rows that come nearest to breaking it.
 
 Through the stop, a clearance stays at least min(margin, what zero would leave of it). One that the
-candidate opens may instead dip below min(margin, its present value) by a small credit, since
-joints that start together do not keep exactly in step.
+candidate does not close may instead dip to half the margin, or by a small credit below its present
+value, since joints do not keep exactly in step and drag each other.
 """
 
 import math
 
-from ocular_safety.arrays import Floats
 from ocular_safety.jit import Struct, kernel
-from ocular_safety.robots.arm.kinematics import widen
-from ocular_safety.robots.arm.layout import JOINT, ROWS
+from ocular_safety.robots.arm.kinematics import Point, widen
+from ocular_safety.robots.arm.layout import JOINT, ROWS, UNSEEN
 
 ROUNDING = 1e-9  # m
+_ALONG = 0.01  # of the fastest that a command of its size could close a clearance
+_WORN = 0.8  # of the margin, down to which so slight a closing counts as none
 _CREDIT = 0.1  # s of the retreat, up to half the margin
 _TIE = 1e-4  # m; ranks the rows that allow nothing by how far they are broken
 
@@ -23,7 +24,7 @@ def aim(
     cause: int,
     sphere: int,
     first: int,
-    away: tuple[float, float, float],
+    away: Point,
     gap: float,
     margin: float,
 ) -> Struct:
@@ -41,7 +42,7 @@ def aim(
 
 @kernel
 def aim_at_ball(
-    state: Struct, cause: int, sphere: int, first: int, at: Floats, radius: float, margin: float
+    state: Struct, cause: int, sphere: int, first: int, at: Point, radius: float, margin: float
 ) -> Struct:
     centres = state.pose.centres
     x, y, z = centres[sphere, 0] - at[0], centres[sphere, 1] - at[1], centres[sphere, 2] - at[2]
@@ -87,15 +88,48 @@ def _lowest_for_zero(state: Struct, row: Struct) -> float:
 
 
 @kernel
+def velocity_of(state: Struct, sphere: int) -> Point:
+    """Under the candidate in `state.span`."""
+    jacobians, x, y, z = state.pose.jacobians, 0.0, 0.0, 0.0
+    for joint in range(state.chain.links[sphere]):
+        speed = state.span.velocity[joint]
+        x, y = x + jacobians[sphere, joint, 0] * speed, y + jacobians[sphere, joint, 1] * speed
+        z += jacobians[sphere, joint, 2] * speed
+    return x, y, z
+
+
+@kernel
+def _is_along(state: Struct, row: Struct, opening: float) -> bool:
+    steepness = speed = 0.0
+    for joint in range(row.first, row.last):
+        steepness += row.gradient[joint] ** 2
+    for joint in range(state.chain.joints):
+        speed += state.span.velocity[joint] ** 2
+    return bool(row.clearance > _WORN * row.margin and opening**2 < _ALONG**2 * steepness * speed)
+
+
+@kernel
+def _creeping_share(state: Struct, row: Struct) -> float:
+    """Of the candidate, up to which the row does not apply."""
+    if row.cause != UNSEEN:
+        return 0.0
+    x, y, z = velocity_of(state, row.sphere)
+    speed = math.sqrt(x * x + y * y + z * z)
+    return float(state.creep / speed) if speed > state.creep else 1.0
+
+
+@kernel
 def slack(state: Struct, row: Struct) -> float:
     """Negative if the candidate in `state.span` breaks the rule."""
+    if _creeping_share(state, row) == 1.0:
+        return 1.0
     opening, least, for_zero = 0.0, lowest(state, row), row.for_zero
     for joint in range(row.first, row.last):
         opening += row.gradient[joint] * state.span.velocity[joint]
     needed = min(row.margin, for_zero)
-    if opening > 0.0:
+    if opening >= 0.0 or _is_along(state, row, opening):
         credit = min(_CREDIT * opening, 0.5 * row.margin)
-        needed = min(needed, min(row.margin, row.clearance) - credit)
+        needed = min(needed, 0.5 * row.margin, row.clearance - credit)
     elif for_zero < 0.5 * row.margin or row.clearance < row.margin:
         # Zero may well stop sooner than the bound, so nothing is given away this close.
         least = min(least, for_zero + opening * state.hold)
@@ -108,7 +142,7 @@ def judge(state: Struct, row: Struct) -> bool:
     row.for_zero = _lowest_for_zero(state, row)
     spare, room = slack(state, row), max(row.for_zero - row.margin, 0.0) + _TIE
     holds = spare >= -ROUNDING  # NaN does not
-    row.urgency = 1.0 + spare if holds else room / (room - spare)
+    row.urgency = 1.0 + spare if holds else max(room / (room - spare), _creeping_share(state, row))
     rows, place = state.rows, 0
     for index in range(state.row_count):
         if rows[index].sphere == row.sphere and rows[index].cause == row.cause:

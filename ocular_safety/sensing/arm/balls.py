@@ -56,7 +56,7 @@ def enclose(balls: Floats, labels: Integers, count: int) -> Floats:
 
 @kernel
 def store(sources: Structs, number: int, balls: Floats) -> bool:
-    """Rows of x, y, z and radius replace a source's obstacles. False if there are too many."""
+    """Replaces a source's obstacles. False if there are too many."""
     if len(balls) > MAX_BALLS:
         return False
     source = sources[number]
@@ -70,7 +70,7 @@ def store(sources: Structs, number: int, balls: Floats) -> bool:
         for column in range(4):
             source.clusters[cluster, column] = clusters[cluster, column]
     for ball, label in enumerate(labels):
-        for column in range(4):
+        for column in range(balls.shape[1]):
             source.balls[filled[label], column] = balls[ball, column]
         filled[label] += 1
     source.count, source.cluster_count = len(balls), count
@@ -78,7 +78,7 @@ def store(sources: Structs, number: int, balls: Floats) -> bool:
 
 
 @kernel
-def store_points(sources: Structs, points: Floats) -> tuple[int, bool]:
+def store_points(states: Structs, sources: Structs, points: Floats) -> tuple[int, bool]:
     """Rows of x, y, z and maybe a radius replace all obstacles. How many count, and if they fit."""
     balls, count = np.zeros((len(points), 4)), 0
     for index in range(len(points)):
@@ -88,6 +88,7 @@ def store_points(sources: Structs, points: Floats) -> tuple[int, bool]:
             balls[count, column] = value if column < 3 else abs(value)
             total += abs(value)
         count += total < _ABSURD
+    states[0].sight.is_used = False
     for source in sources:
         source.count = source.cluster_count = 0
     if count <= _FEW:

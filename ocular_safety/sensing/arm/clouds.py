@@ -1,4 +1,4 @@
-"""Takes the arm out of a cloud, and remembers what the arm hides."""
+"""Takes the arm out of a cloud, and remembers the obstacles that are out of view."""
 
 import math
 
@@ -7,9 +7,11 @@ import numpy as np
 from ocular_safety.arrays import Floats
 from ocular_safety.jit import Struct, Structs, kernel
 from ocular_safety.robots.arm.body import MASK_DIRECTIONS
-from ocular_safety.robots.arm.kinematics import carry, place
+from ocular_safety.robots.arm.kinematics import carry, place, row_of
 from ocular_safety.robots.arm.stopping import is_inside
 from ocular_safety.sensing.arm.balls import VOXEL, enclose, group, store
+from ocular_safety.sensing.arm.depths import beyond, cell_of
+from ocular_safety.sensing.arm.free_space import MEMORY
 
 _TIMING = 0.005  # s by which a cloud's stamp may be off
 
@@ -53,48 +55,40 @@ def _is_hidden(chain: Struct, pose: Struct, sensor: Floats, ball: Floats) -> boo
 
 
 @kernel
-def _with_hidden(chain: Struct, pose: Struct, sensor: Floats, fresh: Floats, old: Floats) -> Floats:
-    """Adds the old balls that the arm hides, unless their voxel is seen anew."""
-    balls = np.concatenate((fresh, old))
-    labels, count = group(balls, VOXEL)[0], len(fresh)
-    for index in range(len(fresh), len(balls)):
-        if labels[index] >= len(fresh) and _is_hidden(chain, pose, sensor, balls[index]):
-            for column in range(4):
-                balls[count, column] = balls[index, column]
-            count += 1
-    return balls[:count]
-
-
-@kernel
 def read_cloud(
     states: Structs,
     poses: Structs,
-    sources: Structs,
-    number: int,
+    depths: Floats,
     mount: Floats,
     points: Floats,
     joints: Floats,
     padding: float,
     resolution: float,
     min_range: float,
-) -> tuple[int, bool]:
-    """How many points are valid, and whether the obstacles fit.
+) -> tuple[int, Floats]:
+    """How many points are valid, and the balls around the obstacles. Fills `poses` and `depths`.
 
     `mount[0]` is the sensor's pose, `points` is [x, y, z][point], and `joints` has the positions
     and the velocities when the cloud was taken.
     """
-    state, chain, pose, source = states[0], states[0].chain, poses[0], sources[number]
+    state, chain, pose = states[0], states[0].chain, poses[0]
     place(chain, joints[0], pose)
     pads = np.full(chain.spheres, padding)
     for sphere in range(chain.spheres):
         for joint in range(chain.links[sphere]):
             pads[sphere] += _TIMING * pose.levers[sphere, joint] * abs(joints[1, joint])
     balls, count, valid = np.empty((points.shape[1], 4)), 0, 0
+    depths.fill(np.inf)
+    # A cloud that was moved into the base frame no longer says from where it was seen.
+    has_rays = mount[0, :, 3].any()
     for index in range(points.shape[1]):
         x, y, z = float(points[0, index]), float(points[1, index]), float(points[2, index])
         distance = math.sqrt(x * x + y * y + z * z)
         valid += distance > 0.0  # NaN and zero are how drivers say that there was no reading
         if min_range < distance < np.inf:
+            if has_rays:
+                cell = cell_of(depths, x, y, z)
+                depths[cell] = min(depths[cell], distance)
             x, y, z = carry(mount, 0, x, y, z, 1.0)
             matters = is_inside(state.workspace, x, y, z) and x * x + y * y + z * z < state.reach**2
             if matters and not _is_body(chain, pose, pads, x, y, z):
@@ -102,5 +96,41 @@ def read_cloud(
                 balls[count, 3] = distance * resolution  # an edge may reach to the next ray
                 count += 1
     labels, voxels = group(balls[:count], VOXEL)
-    fresh, old = enclose(balls[:count], labels, voxels), source.balls[: source.count]
-    return valid, store(sources, number, _with_hidden(chain, pose, mount[0, :, 3], fresh, old))
+    return valid, enclose(balls[:count], labels, voxels)
+
+
+@kernel
+def renew(
+    states: Structs,
+    poses: Structs,
+    sources: Structs,
+    number: int,
+    fresh: Floats,
+    depths: Floats,
+    mount: Floats,
+    no_return: float,
+    stamp: float,
+) -> bool:
+    """Keeps the old balls whose place is not seen anew. False if the obstacles are too many.
+
+    Those that the arm hides stay, and the others for as long as the free space around them could.
+    """
+    source, count = sources[number], len(fresh)
+    balls = np.full((count + source.count, 5), stamp)
+    for index in range(len(balls)):
+        given = fresh[index] if index < count else source.balls[index - count]
+        for column, value in enumerate(given):
+            balls[index, column] = value
+    labels = group(balls, VOXEL)[0]
+    for index in range(len(fresh), len(balls)):
+        if labels[index] < len(fresh):
+            continue
+        if _is_hidden(states[0].chain, poses[0], mount[0, :, 3], balls[index]):
+            balls[index, 4] = stamp
+        elif beyond(depths, mount, row_of(balls, index), no_return) < VOXEL + balls[index, 3]:
+            continue
+        if stamp - balls[index, 4] <= MEMORY:
+            for column in range(5):
+                balls[count, column] = balls[index, column]
+            count += 1
+    return store(sources, number, balls[:count])

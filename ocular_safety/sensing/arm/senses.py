@@ -16,7 +16,9 @@ from ocular_safety.robots.arm.layout import MAX_BALLS, POSE
 from ocular_safety.robots.arm.robot import Arm
 from ocular_safety.robots.kind import call_each_method
 from ocular_safety.sensing.arm.balls import store_points
-from ocular_safety.sensing.arm.clouds import read_cloud
+from ocular_safety.sensing.arm.clouds import read_cloud, renew
+from ocular_safety.sensing.arm.depths import depth_map
+from ocular_safety.sensing.arm.free_space import see
 from ocular_safety.sensing.arm.contact import Contact
 from ocular_safety.sensing.arm.joints import JointHistory, checked, matched
 from ocular_safety.sensing.frames import Frames
@@ -41,6 +43,7 @@ class ArmSenses:
 
     def configure(self, parameters: ArmParameters) -> None:
         self._parameters, self.contact = parameters, Contact(parameters.contact, parameters.risk)
+        self._depths = depth_map(parameters.cloud_resolution)
         self.robot.states["force_limit"] = self.contact.force_limit
         self.robot.states["stiffness"] = self.contact.stiffness
         for health in self.health:
@@ -76,13 +79,17 @@ class ArmSenses:
             self._joints.problem = str(error)
 
     def on_points(self, now: float, points: ArrayLike) -> None:
-        """Rows of x, y, z and maybe a radius. None of them is taken for the arm's own."""
+        """Rows of x, y, z and maybe a radius. The caller vouches that all other space is free."""
         given = np.array(points, dtype=float, order="C")
         if given.size == 0:
             given = np.empty((0, 3))
         if given.ndim != 2 or not 3 <= given.shape[1] <= 4 or len(given) > MAX_CLOUD_POINTS:
             raise InputError(f"points {_ROWS}, not the shape {given.shape}")
-        valid, fits = store_points(self.robot.sources, given)
+        if not self.clouds:
+            if len(given):
+                raise InputError("points need a name in observation_sources")
+            return
+        valid, fits = store_points(self.robot.states, self.robot.sources, given)
         for health in self.clouds.values():
             health.accept(now, now)
             if not fits or (len(given) and not valid):
@@ -91,7 +98,7 @@ class ArmSenses:
     def on_scan(self, now: float, source: str, cloud: Cloud) -> None:
         if source not in self.clouds:
             raise InputError(f"{source} is not in observation_sources")
-        health, own, robot = self.clouds[source], self._parameters.sources[source], self.robot
+        health = self.clouds[source]
         if not health.is_current(now, cloud.stamp):
             return
         with _reading(health, now, cloud.stamp):
@@ -101,23 +108,28 @@ class ArmSenses:
                 raise InputError(f"a cloud {_ROWS}")
             if not cloud.stamp - self._joints.stamp <= self._joints.timeout:
                 raise InputError("the arm cannot be taken out of it without joint states")
-            motion = self.motion
-            valid, fits = read_cloud(
-                robot.states,
-                self._poses,
-                robot.sources,
-                list(self.clouds).index(source),
-                np.array(self._mount(cloud.frame, cloud.stamp)[None, :3], order="C"),
-                np.array(cloud.points.T, np.float32, order="C"),
-                np.array([motion.position_at(cloud.stamp), motion.before(cloud.stamp).values[1]]),
-                self._parameters.body_padding,
-                self._parameters.cloud_resolution,
-                own.min_range,
-            )
-            if not (valid or own.invalid_is_free):
-                raise InputError("no point is valid; if that means no return, set invalid_is_free")
-            if not fits:
-                raise InputError(_TOO_MANY)
+            self._read(source, cloud)
+
+    def _read(self, name: str, cloud: Cloud) -> None:
+        parameters, motion, robot = self._parameters, self.motion, self.robot
+        own, stamp = parameters.sources[name], float(cloud.stamp)
+        arm = robot.states, self._poses
+        view = self._depths, np.array(self._mount(cloud.frame, stamp)[None, :3], order="C")
+        valid, balls = read_cloud(
+            *arm,
+            *view,
+            np.array(cloud.points.T, np.float32, order="C"),
+            np.array([motion.position_at(stamp), motion.before(stamp).values[1]]),
+            parameters.body_padding,
+            parameters.cloud_resolution,
+            own.min_range,
+        )
+        if not (valid or own.invalid_is_free):
+            raise InputError("no point is valid; if that means no return, set invalid_is_free")
+        no_return, number = -math.inf if own.invalid_is_free else math.inf, list(self.clouds).index(name)
+        if not renew(*arm, robot.sources, number, balls, *view, no_return, stamp):
+            raise InputError(_TOO_MANY)
+        see(*arm, *view, no_return, stamp)
 
     def on_wrench(self, now: float, wrench: Wrench) -> None:
         if not self._wrench.is_current(now, wrench.stamp):
@@ -157,7 +169,8 @@ def _reading(health: Health, now: float, stamp: float) -> Iterator[None]:
 
 def compile_kernels(senses: ArmSenses) -> None:
     senses.on_velocity(0.0, np.zeros((2, senses.robot.axes)))
-    senses.on_scan(0.0, next(iter(senses.clouds)), Cloud(0.0, senses.frames.base, np.ones((2, 3))))
-    senses.on_points(0.0, [[1.0, 0.0, 0.0]])
+    for name in list(senses.clouds)[:1]:
+        senses.on_scan(0.0, name, Cloud(0.0, senses.frames.base, np.ones((2, 3))))
+        senses.on_points(0.0, [[1.0, 0.0, 0.0]])
     call_each_method(senses.robot, senses.motion.latest)
     senses.forget()
