@@ -63,15 +63,19 @@ def write_array(message: Message, command: Command) -> None:
 
 def read_trajectory(message: Message) -> Command:
     """The velocity of the newest point, as in MoveIt Servo's rolling window; not a last one at rest
-    that follows a steady velocity, which is how the filter's own trajectories end."""
+    that follows a steady velocity, which is how the filter's own trajectories end.
+
+    Servo's window reaches as far into the future as into the past, so it was made in its middle.
+    """
     header, names, points = message.header, tuple(message.joint_names), list(message.points)
     if not points:
         return Command(0.0, np.zeros(len(names)), header.frame_id, names)
     stamp, point = read_stamp(header), points[-1]
-    if len(points) == len(_WAYPOINTS) and not any(len(each.positions) for each in points):
+    times = [read_time(each.time_from_start) for each in points]
+    if [round(time, 6) for time in times] == [time for time, _ in _WAYPOINTS]:
         point = points[0]
-    due = stamp and stamp + read_time(point.time_from_start)
-    return Command(due, np.array(point.velocities, float), header.frame_id, names)
+    made_at = stamp and stamp + 0.5 * times[-1]
+    return Command(made_at, np.array(point.velocities, float), header.frame_id, names)
 
 
 def write_trajectory(message: Message, command: Command, new_point: Callable[[], Message]) -> None:

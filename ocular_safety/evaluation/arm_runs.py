@@ -9,7 +9,7 @@ import numpy as np
 
 from ocular_safety.parameters.arm import ArmParameters
 from ocular_safety.records.sensors import Command
-from ocular_safety.robots.arm.layout import CAUSES, OBSTACLE
+from ocular_safety.robots.arm.layout import CAUSES, UNSEEN
 from ocular_safety.sensing.arm.senses import ArmSenses
 from ocular_safety.simulation.arm import rammer, scenes
 from ocular_safety.simulation.arm.controllers import Controller, Inserter
@@ -21,7 +21,6 @@ from ocular_safety.stack.lockstep import Lockstep
 from ocular_safety.stack.nodes import build_all
 
 _SETTLING = 0.3  # s before the first command
-_NEAR = 0.1  # m
 _LONGEST_INSERTION = 20.0  # s
 PEG_SPEED = 0.1  # m/s that the controller asks for behind the filter
 _PEG = {
@@ -48,36 +47,44 @@ def ram(parameters: ArmParameters, seed: int, is_filtered: bool) -> dict[str, An
     simulator = ArmSimulator(parameters, scene, seed)
     controller = rammer.Rammer(parameters, is_filtered, simulator.physics, scene.boxes, seed)
     loop, fast = _start(parameters, simulator, controller, is_filtered)
-    shares: list[tuple[float, float]] = []  # the time, and how much of the command was sent
-    modes: list[bool] = []
-    hindrances: set[str] = set()
+    answers: list[tuple[float, ...]] = []
 
     def on_output(now: float, command: Command) -> None:
         last = fast and fast.filter.last
         wanted = last.command if last else command.velocity
         if wanted.any():
-            shares.append((now - _SETTLING, float(command.velocity @ wanted / (wanted @ wanted))))
-            modes.append(bool(last) and last.mode == "calibrated")
-            if last and last.cause and rammer.REST + 1e-6 < shares[-1][0] < rammer.RETREAT - 1e-6:
-                hindrances.add(last.cause)
+            share, is_same = (
+                command.velocity @ wanted / (wanted @ wanted),
+                command.velocity == wanted,
+            )
+            is_calibrated = bool(last) and last.mode == "calibrated"
+            is_unseen = bool(last) and last.cause.endswith(CAUSES[UNSEEN])
+            answers.append((now - _SETTLING, share, is_same.all(), is_calibrated, is_unseen))
 
     loop.listen(ports.command_out, on_output)
     loop.run_until(_SETTLING + rammer.DURATION)
+    is_free = not controller.retreat_meets_something()
     simulator.close(loop.now)
-    times, sent = np.array(shares).T
-    retreat = sent[(times > rammer.REST + 1e-6) & (times < rammer.RETREAT - 1e-6)]
+    times, shares, unchanged, calibrated, unseen = np.array(answers).T
+    is_retreat = (times > rammer.REST + 1e-6) & (times < rammer.RETREAT - 1e-6)
+    is_unchanged = bool(unchanged[is_retreat].all())
+    is_hindered = is_free and not is_unchanged
     return {
         "contacts": simulator.collisions,
         "met_joint_limit": simulator.has_met_limit,
         "impact_speed": simulator.impact_speed,
         "payload": scene.payload,
         "clearance_at_rest": controller.clearance,
-        "retreat_share": float(retreat.mean()),
-        "retreat_unchanged": not hindrances,
-        "retreat_slowed_by_obstacle": CAUSES[OBSTACLE] in hindrances,
-        "rested_near_obstacle": controller.clearance < _NEAR,
-        "command_share": float(sent.mean()),
-        "calibrated_share": float(np.mean(modes)),
+        "rested_near_obstacle": controller.clearance < rammer.NEAR[0],
+        "retreat_share": float(shares[is_retreat].mean()),
+        "retreat_unchanged": is_unchanged,
+        "retreat_free": is_free,
+        "free_retreat_changed": is_hindered,
+        "free_retreat_crept": is_hindered and bool(unseen[is_retreat].any()),
+        "free_retreat_swung": is_hindered and not unseen[is_retreat].any() and controller.swings,
+        "unseen_share": float(unseen.mean()),
+        "command_share": float(shares.mean()),
+        "calibrated_share": float(calibrated.mean()),
     }
 
 

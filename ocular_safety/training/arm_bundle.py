@@ -22,7 +22,7 @@ from ocular_safety.parameters.arm import ArmParameters
 from ocular_safety.progress import Progress
 from ocular_safety.records.motion import Stop
 from ocular_safety.training.arm_model import STEP, export_arm, fit_arm
-from ocular_safety.training.coverage import BROKEN, judge
+from ocular_safety.training.coverage import holds, judge
 from ocular_safety.training.leaves import NO_STOPS, ONE_LEAF, with_scores
 from ocular_safety.training.splits import LEAST_FITTING, stops_needed
 
@@ -132,4 +132,4 @@ def arm_coverage(bundle: Bundle, stops: Sequence[Stop], risk: float) -> dict[str
     ]
     if not rows:
         raise InputError("the logs hold no abrupt stop with a payload that the bundle knows")
-    return {"risk": risk, "holds": all(row["verdict"] != BROKEN for row in rows), "rows": rows}
+    return {"risk": risk, "holds": holds(rows), "rows": rows}

@@ -24,7 +24,7 @@ class ArmRunner(Runner):
     def notes(self, setup: Setup) -> list[str]:
         note = (
             "For an arm, a joint that meets its limit counts as a collision. There is no goal: a "
-            "run has arrived if its retreat kept 95 % of its speed."
+            "run has arrived unless the filter changed a retreat that was heading into nothing."
         )
         return [note]
 
@@ -37,7 +37,7 @@ class ArmRunner(Runner):
 
         found = ram(simulated_arm(self.arms[seed % len(self.arms)]), seed, name == OURS)
         collided = bool(found["contacts"] or found["met_joint_limit"])
-        arrived = found["retreat_share"] >= 0.95 and not collided
+        arrived = not (collided or found["free_retreat_changed"])
         return Outcome(collided, arrived, None, found.pop("impact_speed"), found)
 
 

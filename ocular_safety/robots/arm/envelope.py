@@ -108,7 +108,9 @@ def _links_are_apart(state: Struct, margin: float) -> bool:
         for axis in range(3):
             squared += (centres[outer, axis] - centres[inner, axis]) ** 2
         if squared < (state.moves[outer, first] + chain.apart[pair] + margin) ** 2:
-            row = aim_at_ball(state, SELF, int(outer), first, row_of(centres, inner), radius, margin)
+            row = aim_at_ball(
+                state, SELF, int(outer), first, row_of(centres, inner), radius, margin
+            )
             if lowest(state, row) < margin:
                 holds &= judge(state, row)
     return holds

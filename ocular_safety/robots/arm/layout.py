@@ -131,6 +131,7 @@ STATE = struct(
     row=ROW,
     row_count="i8",
     rows=(ROW, (ROWS,)),
+    is_steering="?",
     share="f8",  # of the last linearised candidate, which keeps every row
 )
 

@@ -11,7 +11,15 @@ from ocular_safety.records.knowledge import Context
 from ocular_safety.records.motion import BrakingTable
 from ocular_safety.robots.arm import envelope, limits, rows, stopping
 from ocular_safety.robots.arm.body import body_of
-from ocular_safety.robots.arm.layout import BLOCK, CAUSES, EVERY_POINT, MAX_BLOCKS, ROWS, SOURCE, STATE
+from ocular_safety.robots.arm.layout import (
+    BLOCK,
+    CAUSES,
+    EVERY_POINT,
+    MAX_BLOCKS,
+    ROWS,
+    SOURCE,
+    STATE,
+)
 from ocular_safety.robots.arm.stops import strays
 from ocular_safety.robots.kind import Linearisation
 
@@ -104,7 +112,7 @@ class Arm:
 
     def corrected(self, candidate: Floats, correction: Floats) -> Floats:
         output = np.empty(self.axes)
-        rows.correct(self.states, candidate, correction, output)
+        rows.correct(self.states, self.sources, candidate, correction, output)
         return output
 
     def ramp(self, command: Floats) -> Floats:

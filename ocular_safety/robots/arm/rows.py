@@ -4,7 +4,8 @@ import math
 
 from ocular_safety.arrays import Floats
 from ocular_safety.jit import Struct, Structs, kernel
-from ocular_safety.robots.arm.layout import ROWS
+from ocular_safety.robots.arm.envelope import check
+from ocular_safety.robots.arm.layout import HISTORY, ROWS
 from ocular_safety.robots.arm.limits import allowed_share, size
 from ocular_safety.robots.arm.slack import ROUNDING, slack
 from ocular_safety.robots.arm.stopping import fill_span
@@ -13,6 +14,7 @@ _HALVINGS = 7
 _AT_REST = 1e-3  # rad/s or m/s
 _PEELING = 0.002  # m for each rad/s gained by steering, so that it leads away and not just along
 _NO_BOUND = 1e3
+_ATTEMPTS, _SETTING_OFF = 4, 0.8
 
 
 @kernel
@@ -23,7 +25,7 @@ def _largest_share(state: Struct, velocity: Floats) -> float:
         fill_span(state, velocity, share, state.span)
         for index in range(state.row_count):
             row = state.rows[index]
-            if not slack(state, row) >= -ROUNDING:
+            if not slack(state, row, True) >= -ROUNDING:
                 high = share
                 break
         else:
@@ -51,6 +53,7 @@ def linearise(
     fill_span(state, candidate, share, state.span)
     # Steering a tool that is in contact would press it sideways.
     steering = state.max_steering if may_steer and not state.is_in_region else 0.0
+    state.is_steering = steering > 0.0
     feasible[0] = (share - 1.0) * speed
     low[ROWS], high[ROWS] = -speed, 0.0 if steering else feasible[0]
     low[ROWS + 1 :], high[ROWS + 1 :] = -steering, steering
@@ -69,13 +72,15 @@ def linearise(
             squared += gradients[variable, index] ** 2
         for variable in range(joints + 1):
             gradients[variable, index] /= math.sqrt(squared)
-        spare = max(slack(state, row), 0.0)
+        spare = max(slack(state, row, False), 0.0)
         low[index] = max((along * feasible[0] - spare) / math.sqrt(squared), -_NO_BOUND)
     return True
 
 
 @kernel
-def correct(states: Structs, candidate: Floats, correction: Floats, output: Floats) -> None:
+def correct(
+    states: Structs, sources: Structs, candidate: Floats, correction: Floats, output: Floats
+) -> None:
     """Slows the solution until the true rows hold, or stays on the path if that is nearer."""
     state, speed = states[0], size(candidate)
     for joint in range(len(output)):
@@ -91,3 +96,21 @@ def correct(states: Structs, candidate: Floats, correction: Floats, output: Floa
     if not math.sqrt(missed) < (1.0 - state.share) * speed:
         for joint in range(len(output)):
             output[joint] = state.share * candidate[joint]
+    if not state.is_steering:
+        _make_sure(states, sources, output)
+
+
+@kernel
+def _make_sure(states: Structs, sources: Structs, output: Floats) -> None:
+    """The rows are a guess at what binds. If the gate refused an arm that is setting off, its ramp
+    would hold it at rest for good."""
+    state = states[0]
+    last = size(state.sent[(state.sent_count - 1) % HISTORY]) if state.sent_count else 0.0
+    for _ in range(_ATTEMPTS):
+        if last > _SETTING_OFF * size(output) or not (
+            size(output) and check(states, sources, output, 1.0)
+        ):
+            return
+        share = _SETTING_OFF * _largest_share(state, output)
+        for joint in range(len(output)):
+            output[joint] *= share

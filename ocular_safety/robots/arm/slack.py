@@ -15,6 +15,7 @@ ROUNDING = 1e-9  # m
 _ALONG = 0.01  # of the fastest that a command of its size could close a clearance
 _WORN = 0.8  # of the margin, down to which so slight a closing counts as none
 _CREDIT = 0.1  # s of the retreat, up to half the margin
+_DRAG = 0.05  # of the clearance, which is the least credit
 _TIE = 1e-4  # m; ranks the rows that allow nothing by how far they are broken
 
 
@@ -105,7 +106,8 @@ def _is_along(state: Struct, row: Struct, opening: float) -> bool:
         steepness += row.gradient[joint] ** 2
     for joint in range(state.chain.joints):
         speed += state.span.velocity[joint] ** 2
-    return bool(row.clearance > _WORN * row.margin and opening**2 < _ALONG**2 * steepness * speed)
+    tolerance = _ALONG if row.clearance > _WORN * row.margin else 0.0
+    return opening**2 <= tolerance**2 * steepness * speed
 
 
 @kernel
@@ -119,16 +121,19 @@ def _creeping_share(state: Struct, row: Struct) -> float:
 
 
 @kernel
-def slack(state: Struct, row: Struct) -> float:
-    """Negative if the candidate in `state.span` breaks the rule."""
+def slack(state: Struct, row: Struct, is_final: bool) -> float:
+    """Negative if the candidate in `state.span` breaks the rule.
+
+    What is not final may yet be steered to close the clearance, so it has to open it to get credit.
+    """
     if _creeping_share(state, row) == 1.0:
         return 1.0
     opening, least, for_zero = 0.0, lowest(state, row), row.for_zero
     for joint in range(row.first, row.last):
         opening += row.gradient[joint] * state.span.velocity[joint]
     needed = min(row.margin, for_zero)
-    if opening >= 0.0 or _is_along(state, row, opening):
-        credit = min(_CREDIT * opening, 0.5 * row.margin)
+    if opening > 0.0 or (is_final and _is_along(state, row, opening)):
+        credit = max(min(_CREDIT * opening, 0.5 * row.margin), _DRAG * row.clearance)
         needed = min(needed, 0.5 * row.margin, row.clearance - credit)
     elif for_zero < 0.5 * row.margin or row.clearance < row.margin:
         # Zero may well stop sooner than the bound, so nothing is given away this close.
@@ -140,7 +145,7 @@ def slack(state: Struct, row: Struct) -> float:
 def judge(state: Struct, row: Struct) -> bool:
     """Whether `row` holds. It is kept if it is among the most urgent, one for each sphere."""
     row.for_zero = _lowest_for_zero(state, row)
-    spare, room = slack(state, row), max(row.for_zero - row.margin, 0.0) + _TIE
+    spare, room = slack(state, row, True), max(row.for_zero - row.margin, 0.0) + _TIE
     holds = spare >= -ROUNDING  # NaN does not
     row.urgency = 1.0 + spare if holds else max(room / (room - spare), _creeping_share(state, row))
     rows, place = state.rows, 0

@@ -17,9 +17,9 @@ from ocular_safety.robots.arm.robot import Arm
 from ocular_safety.robots.kind import call_each_method
 from ocular_safety.sensing.arm.balls import store_points
 from ocular_safety.sensing.arm.clouds import read_cloud, renew
+from ocular_safety.sensing.arm.contact import Contact
 from ocular_safety.sensing.arm.depths import depth_map
 from ocular_safety.sensing.arm.free_space import see
-from ocular_safety.sensing.arm.contact import Contact
 from ocular_safety.sensing.arm.joints import JointHistory, checked, matched
 from ocular_safety.sensing.frames import Frames
 from ocular_safety.sensing.health import Health
@@ -126,7 +126,10 @@ class ArmSenses:
         )
         if not (valid or own.invalid_is_free):
             raise InputError("no point is valid; if that means no return, set invalid_is_free")
-        no_return, number = -math.inf if own.invalid_is_free else math.inf, list(self.clouds).index(name)
+        no_return, number = (
+            -math.inf if own.invalid_is_free else math.inf,
+            list(self.clouds).index(name),
+        )
         if not renew(*arm, robot.sources, number, balls, *view, no_return, stamp):
             raise InputError(_TOO_MANY)
         see(*arm, *view, no_return, stamp)

@@ -41,7 +41,8 @@ class Controller(Component):
         raise NotImplementedError
 
     def at_top_speed(self, direction: Floats) -> Floats:
-        return np.array(direction / max(np.abs(direction / self.top_speeds).max(), 1e-9))
+        scaled = direction / max(np.abs(direction / self.top_speeds).max(), 1e-9)
+        return np.array(scaled.clip(-self.top_speeds, self.top_speeds))  # against rounding
 
     def _on_state(self, now: float, state: JointState) -> None:
         if state.stamp >= self.starts_at:

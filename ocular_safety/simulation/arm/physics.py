@@ -18,7 +18,7 @@ from ocular_safety.simulation.physics import GRAVITY
 _STEP = 0.005  # s
 _RAMP = 20.0  # rad/s² at which a drive changes the speed that it aims for
 _AT_LIMIT = 0.001  # rad; PyBullet lets no joint pass its limit
-# N m. PyBullet's iiwa has 300 on every joint, and these are the LBR iiwa 14's.
+# N m. PyBullet's iiwa has 300 on every joint, and these are KUKA's for the LBR iiwa 14.
 _TORQUES = {"lbr_iiwa": (320.0, 320.0, 176.0, 176.0, 110.0, 40.0, 40.0)}
 _FLOOR = np.array([[-2.0, -2.0, -0.1], [2.0, 2.0, 0.0]])
 _idle_clients: list[int] = []  # connecting takes as long as a run
@@ -99,6 +99,19 @@ class ArmPhysics:
         moving = (each for each in itertools.chain(*found) if self._links[each[3]] > 1)
         point = min(moving, key=lambda each: each[8])
         return point[8], self._links[point[3]], np.array(point[5]), np.array(point[7])
+
+    def gaps(self, to_things: float, to_itself: float, to_limits: float) -> dict[Any, float]:
+        """Each clearance that is below its kind's bound: m, m, and rad for the joints."""
+        found = [self._call("getClosestPoints", self._arm, box, to_things) for box in self._boxes]
+        found += [
+            self._call("getClosestPoints", self._arm, self._arm, to_itself, one, other)
+            for (one, inner), (other, outer) in itertools.combinations(self._links.items(), 2)
+            if abs(inner - outer) > 1
+        ]
+        points = sorted(itertools.chain(*found), key=lambda point: -point[8])
+        spare = enumerate(np.abs(self.state[0] - self._limits).flat)
+        gaps: dict[Any, float] = {point[2:5]: point[8] for point in points}
+        return gaps | {limit: gap for limit, gap in spare if gap < to_limits}
 
     def shapes(self) -> dict[int, Floats]:
         """The corners of each link that has a mesh, in the frames of `poses`."""
