@@ -1,8 +1,13 @@
 """Arms for tests."""
 
 import numpy as np
+from rclpy.serialization import serialize_message
+from rosbags.rosbag2 import Writer
+from rosbags.typesys import Stores, get_typestore
 
 from ocular_safety import SafetyFilter
+from ocular_safety.conversions.registry import writer
+from ocular_safety.ros.host import message_class
 from ocular_safety.simulation.arm.scenes import simulated_arm
 
 READY = np.array([0.0, -0.785, 0.0, -2.356, 0.0, 1.571, 0.785])
@@ -54,6 +59,24 @@ def gantry(folder, text=GANTRY, **overrides):
     }
     robot = {f"robot.{name}": value for name, value in robot.items()}
     return panda(**{**robot, "base_frame_id": "base", "bundle": "", "workspace": [], **overrides})
+
+
+def message_of(port, record):
+    message = message_class(port.message)()
+    writer(port.message, message_class)(message, record)
+    return message
+
+
+def write_bag(bag, traffic):
+    """From rows of the time, the port and the record."""
+    types, connections = get_typestore(Stores.ROS2_JAZZY), {}
+    with Writer(bag, version=8) as log:
+        for time, port, record in traffic:
+            if port.topic not in connections:
+                name = f"/{port.topic}"
+                connections[port.topic] = log.add_connection(name, port.message, typestore=types)
+            data = serialize_message(message_of(port, record))
+            log.write(connections[port.topic], round(1e9 * time), data)
 
 
 def gaps(body, position, points):

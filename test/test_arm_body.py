@@ -80,26 +80,55 @@ def test_spheres_contain_every_link_however_far_the_fingers_are_open(arm):
             assert (distances - body.chains[0]["radii"][own]).min(axis=1).max() <= 1e-9
 
 
-@pytest.mark.parametrize("name", ["panda", "iiwa"])
-def test_the_pairs_tell_each_contact_of_the_arm_with_itself_and_leave_most_poses_free(name):
-    parameters, random = simulated_arm(name), np.random.default_rng(2)
-    body, far_off = body_of(parameters), np.array([[[3.0, 3.0, 0.0], [4.0, 4.0, 1.0]]])
-    physics, chain, seen = ArmPhysics(parameters, Scene(READY, 1.0, far_off)), body.chains[0], []
-    pairs = chain["pairs"][: chain["pair_count"]]
-    for position in random.uniform(*body.limits, (400, 7)):
-        physics.place(position)
-        physics._call("performCollisionDetection")
-        contacts = physics._call("getContactPoints", physics._arm, physics._arm)
-        centres = body.pose(position)["centres"][pairs]
-        spare = np.linalg.norm(centres[:, 0] - centres[:, 1], axis=1) - chain["apart"][: len(pairs)]
-        seen.append(
-            (any(each[8] <= 0.0 for each in contacts), spare.min() < parameters.self_margin)
-        )
+def spare(body, position):
+    chain = body.chains[0]
+    centres = body.pose(position)["centres"][chain["pairs"][: chain["pair_count"]]]
+    distances = np.linalg.norm(centres[:, 0] - centres[:, 1], axis=1)
+    return (distances - chain["apart"][: chain["pair_count"]]).min()
+
+
+def touches_itself(physics, position):
+    physics.place(position)
+    physics._call("performCollisionDetection")
+    return physics.is_touching() and any(
+        each[8] <= 0.0 for each in physics._call("getContactPoints", physics._arm, physics._arm)
+    )
+
+
+@pytest.fixture(params=["panda", "iiwa"])
+def simulated(request):
+    parameters, far_off = simulated_arm(request.param), np.array([[[3, 3, 0], [4, 4, 1.0]]])
+    physics = ArmPhysics(parameters, Scene(READY, 1.0, far_off))
+    yield body_of(parameters), physics
     physics.close()
-    touches, is_refused = np.array(seen).T
+
+
+def test_the_pairs_tell_each_contact_of_the_arm_with_itself_and_leave_most_poses_free(simulated):
+    body, physics = simulated
+    positions = np.random.default_rng(2).uniform(*body.limits, (400, 7))
+    touches = np.array([touches_itself(physics, each) for each in positions])
+    is_refused = np.array([spare(body, each) < 0.0 for each in positions])
     assert touches.sum() > 10
     assert is_refused[touches].all()
-    assert is_refused[~touches].mean() < 0.15
+    assert is_refused[~touches].mean() < 0.12
+
+
+def test_the_lightest_touch_of_a_wrist_is_told_with_no_help_from_the_margin(simulated):
+    (body, physics), edges = simulated, []
+    for wrist in np.random.default_rng(3).uniform(*body.limits[:, 5:], (400, 2)):
+        free, touching = np.r_[READY[:5], 1.2, wrist[1]], np.r_[READY[:5], wrist]
+        if touches_itself(physics, touching):
+            for _ in range(8):
+                middle = (free + touching) / 2.0
+                is_touching = touches_itself(physics, middle)
+                free, touching = (free, middle) if is_touching else (middle, touching)
+            edges.append(spare(body, touching))
+    assert len(edges) > 10
+    assert max(edges) < 0.0
+
+
+def test_a_hand_that_grazes_the_forearm_between_any_sampled_poses_is_told():
+    assert spare(body_of(panda()), [-0.763, -0.973, -1.488, -1.133, -2.579, 0.696, -0.751]) < 0.0
 
 
 @pytest.mark.parametrize(

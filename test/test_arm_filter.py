@@ -74,6 +74,16 @@ def test_a_link_a_centimetre_from_a_box_may_retreat_at_full_speed_and_come_no_ne
     assert min(gaps(body, each, wall).min() for each in positions[::10]) > 0.0095
 
 
+def test_an_arm_at_rest_sets_off_whichever_of_many_points_binds():
+    safety, random = panda_filter(), np.random.default_rng(0)
+    body = safety.senses.robot.body
+    for _ in range(60):
+        points = random.uniform((-0.8, -0.8, 0.0), (0.8, 0.8, 1.2), (250, 3))
+        points = points[gaps(body, READY, points).min(axis=0) > 0.08]
+        safety.reset()
+        assert safety.step(0.0, random.uniform(-2.0, 2.0, 7), (READY, REST), points).output.any()
+
+
 def test_steering_slides_along_a_wall_and_without_it_the_path_is_kept():
     travelled = {}
     for steering in (0.0, 0.2):

@@ -5,17 +5,15 @@ import signal
 
 import numpy as np
 import pytest
-from arms import READY, REST, panda
+from arms import READY, REST, message_of, panda, write_bag
 from commands import error_of, json_of
 from control_msgs.msg import JointJog
 from graph import Peer, node_pid, parameter_file, running
 from rclpy.serialization import deserialize_message, serialize_message
-from rosbags.rosbag2 import Writer
-from rosbags.typesys import Stores, get_typestore
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from visualization_msgs.msg import MarkerArray
 
-from ocular_safety.conversions.registry import reader, writer
+from ocular_safety.conversions.registry import reader
 from ocular_safety.evaluation import arm_runs
 from ocular_safety.evaluation.bench_arm import bench_arm, bench_parameters
 from ocular_safety.records.joints import JointState
@@ -31,12 +29,6 @@ from ocular_safety.stack.lockstep import Lockstep
 PANDA, JOINTS = resource("config/panda.yaml"), panda().robot.joints
 
 
-def message_of(port, record):
-    message = message_class(port.message)()
-    writer(port.message, message_class)(message, record)
-    return message
-
-
 @pytest.mark.parametrize(("name", "seed"), [("panda", 1002), ("iiwa", 1007)])
 def test_an_arm_that_is_rammed_at_pillars_touches_nothing(name, seed):
     filtered, bare = (arm_runs.ram(scenes.simulated_arm(name), seed, on) for on in (True, False))
@@ -48,16 +40,16 @@ def test_an_arm_that_is_rammed_at_pillars_touches_nothing(name, seed):
     assert filtered["calibrated_share"] > 0.95
 
 
-def test_a_peg_keeps_to_the_force_limit_and_is_faster_in_a_soft_hole():
-    def insert(stiffness, is_filtered):
-        scene = scenes.hole(arm_runs.peg_parameters(), 0)
-        scene.hole.stiffness = stiffness
-        return arm_runs.insert(scene, 0, arm_runs.PEG_SPEED, is_filtered)
+@pytest.mark.parametrize("seed", [1008, 1013], ids=["a joint at its limit", "a folded wrist"])
+def test_a_retreat_is_not_slowed_for_a_clearance_that_it_leaves_alone(seed):
+    found = arm_runs.ram(scenes.simulated_arm(scenes.ARMS[seed % 2]), seed, True)
+    assert (found["retreat_free"], found["retreat_unchanged"]) == (True, True)
 
-    soft, stiff = insert(2_000.0, True), insert(20_000.0, True)
-    assert max(soft["greatest_force"], stiff["greatest_force"]) <= 20.0
-    assert soft["time"] < 0.6 * stiff["time"]
-    assert insert(20_000.0, False)["greatest_force"] > 40.0
+
+def test_a_retreat_into_a_joint_s_limit_is_slowed_and_the_simulator_agrees():
+    found = arm_runs.ram(scenes.simulated_arm("panda"), 1078, True)
+    assert (found["retreat_free"], found["retreat_unchanged"]) == (False, False)
+    assert not found["met_joint_limit"]
 
 
 @pytest.mark.parametrize("kind", ["JointJog", "Float64MultiArray", "JointTrajectory"])
@@ -68,11 +60,17 @@ def test_each_form_of_command_survives_the_wire(kind):
     assert ports.velocity(reader(ports.command_out.message)(received)).tolist() == velocity.tolist()
 
 
-def test_of_a_rolling_trajectory_the_newest_point_counts():
-    points = [JointTrajectoryPoint(positions=[0.0], velocities=[v]) for v in (0.1, 0.2, 0.3)]
-    message = JointTrajectory(joint_names=[JOINTS[2]], points=points)
+@pytest.mark.parametrize("count", [3, 21])
+def test_of_a_rolling_trajectory_the_newest_point_counts_from_when_it_was_made(count):
+    """MoveIt Servo's window ends `max_expected_latency` ahead, and starts as far back."""
+    message = JointTrajectory(joint_names=[JOINTS[2]])
+    message.header.stamp.sec = 7
+    for number in range(count):
+        message.points.append(JointTrajectoryPoint(velocities=[(number + 1) / count]))
+        message.points[-1].time_from_start.nanosec = number * 400_000_000 // (count - 1)
     command = reader("trajectory_msgs/msg/JointTrajectory")(message)
-    assert ArmPorts(panda()).velocity(command).tolist() == [0, 0, 0.3, 0, 0, 0, 0]
+    assert ArmPorts(panda()).velocity(command).tolist() == [0, 0, 1.0, 0, 0, 0, 0]
+    assert command.stamp == pytest.approx(7.2)
 
 
 @pytest.mark.parametrize(
@@ -98,22 +96,13 @@ def test_an_unreadable_command_stops_the_arm(names, velocity, cause):
 
 def test_calibrate_and_coverage_read_an_arm_s_bags(tmp_path):
     parameters, bag, bundle = panda(), tmp_path / "bag", tmp_path / "arm.bundle"
-    ports, types = ArmPorts(parameters), get_typestore(Stores.ROS2_JAZZY)
-    with Writer(bag, version=8) as log:
-        streams = {
-            port.topic: (port, log.add_connection(f"/{port.topic}", port.message, typestore=types))
-            for port in (ports.joint_states, ports.command_out)
-        }
-        for number, seed in enumerate((1003, 1005, 1007, 1013, 1017, 1025, 1028, 1029)):
-            for time, topic, record in stop_trial(parameters, seed):
-                record.stamp = time + 100.0 * number
-                port, connection = streams[topic]
-                data = serialize_message(message_of(port, record))
-                log.write(
-                    connection,
-                    round(1e9 * (record.stamp + 1e3)) + (not hasattr(record, "effort")),
-                    data,
-                )
+    ports, traffic = ArmPorts(parameters), []
+    for number, seed in enumerate((1003, 1005, 1007, 1013, 1017, 1025, 1028, 1029)):
+        for time, topic, record in stop_trial(parameters, seed):
+            record.stamp, is_state = time + 100.0 * number, topic == ports.joint_states.topic
+            port = ports.joint_states if is_state else ports.command_out
+            traffic.append((record.stamp + 1e3 + 1e-6 * (not is_state), port, record))
+    write_bag(bag, traffic)
     assert "needs 111" in error_of("calibrate", bag, "--params", PANDA, "-o", bundle)
     assert not bundle.exists()
     shipped = json_of("coverage", parameters.bundle, bag, "--params", PANDA)

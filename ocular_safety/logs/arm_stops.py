@@ -1,8 +1,9 @@
 """The abrupt stops in an arm's traffic, each with the payload that its torques showed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -10,12 +11,15 @@ from ocular_safety.calibration.arm_stops import ArmStopRecorder
 from ocular_safety.context.payload import PayloadEstimator
 from ocular_safety.errors import InputError
 from ocular_safety.logs.bags import Bag
+from ocular_safety.logs.drive_log import bag_topic
 from ocular_safety.parameters.arm import ArmParameters
 from ocular_safety.records.motion import Stop
 from ocular_safety.sensing.arm.joints import matched
 from ocular_safety.stack.arm.ports import ArmPorts
+from ocular_safety.stack.component import Port
 
 Traffic = Iterable[tuple[float, str, Any]]  # the time, the topic and the record
+Found = TypeVar("Found")
 
 
 def find_stops(parameters: ArmParameters, traffic: Traffic) -> Iterator[Stop]:
@@ -39,20 +43,29 @@ def find_stops(parameters: ArmParameters, traffic: Traffic) -> Iterator[Stop]:
 
 
 def read_stops(parameters: ArmParameters, bags: Iterable[Path], namespace: str = "") -> list[Stop]:
-    ports, stops = ArmPorts(parameters), list[Stop]()
-    prefix = f"/{namespace.strip('/')}/".replace("//", "/")
-    topics = {
-        port.topic if port.topic.startswith("/") else prefix + port.topic: port
-        for port in (ports.joint_states, ports.command_out)
-    }
+    ports = ArmPorts(parameters)
+    needed = ports.joint_states, ports.command_out
+    return read_traffic(partial(find_stops, parameters), bags, namespace, needed)
+
+
+def read_traffic(
+    find: Callable[[Traffic], Iterable[Found]],
+    bags: Iterable[Path],
+    namespace: str,
+    needed: Sequence[Port],
+    optional: Sequence[Port] = (),
+) -> list[Found]:
+    topics, found = (
+        {bag_topic(port, namespace): port for port in (*needed, *optional)},
+        list[Found](),
+    )
     for path in bags:
         with Bag(path) as bag:
             try:
-                for topic, port in topics.items():
-                    bag.require(topic, [port.message])
+                for port in needed:
+                    bag.require(bag_topic(port, namespace), [port.message])
                 records = bag.records(topics)
-                named = ((time, topics[topic].topic, record) for time, topic, record in records)
-                stops += find_stops(parameters, named)
+                found += find((time, topics[topic].topic, each) for time, topic, each in records)
             except InputError as error:
                 raise InputError(f"{path}: {error}") from None
-    return stops
+    return found

@@ -1,6 +1,6 @@
 """The parameters of an arm. Lists with one entry a joint follow the order of `robot.joints`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, StrictStr, model_validator
 
@@ -93,18 +93,27 @@ class ContactParameters(Group):
     force_noise: Number = Field(
         0.2, ge=0.001, le=100.0, description="The wrench's standard deviation, N."
     )
+    force_error: Number = Field(
+        0.0,
+        ge=0.0,
+        le=10000.0,
+        description="Kept below the limit, N; `calibrate-contact` finds it.",
+    )
 
     @model_validator(mode="after")
     def _check_region(self) -> "ContactParameters":
         _check_box("contact.region", self.region)
         if self.min_stiffness > self.max_stiffness:
             raise ValueError("contact.min_stiffness needs to be at most contact.max_stiffness")
+        if self.force_error >= self.max_force:
+            raise ValueError("contact.force_error needs to be below contact.max_force")
         if bool(self.region) != bool(self.wrench_topic):
             raise ValueError("contact.region and contact.wrench_topic need each other")
         return self
 
 
 class ArmParameters(StackParameters):
+    may_be_empty: ClassVar[tuple[str, ...]] = ("sources",)
     robot: ArmRobot
     margin: Number = Field(
         0.03, ge=0.01, le=2.0, description="Clearance kept around the links' spheres, m."

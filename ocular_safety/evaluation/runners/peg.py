@@ -26,12 +26,12 @@ class PegRunner(Runner):
         return True
 
     def run(self, setup: Setup, name: str, seed: int) -> Outcome:
-        from ocular_safety.evaluation import arm_runs
+        from ocular_safety.evaluation import peg_runs
         from ocular_safety.simulation.arm.scenes import hole
 
-        parameters = arm_runs.peg_parameters()
-        speed = arm_runs.safe_fixed_speed() if name == FIXED else arm_runs.PEG_SPEED
-        found = arm_runs.insert(hole(parameters, seed), seed, speed, name == OURS)
+        parameters = peg_runs.peg_parameters()
+        speed = peg_runs.safe_fixed_speed() if name == FIXED else peg_runs.PEG_SPEED
+        found = peg_runs.insert(parameters, hole(parameters, seed), seed, speed, name == OURS)
         collided = bool(found["contacts"] or found["greatest_force"] > parameters.contact.max_force)
         time = None if collided else found["time"]
         del found["time"]

@@ -7,7 +7,7 @@ in the joints there, up to a remainder that `widen` bounds.
 import math
 
 from ocular_safety.arrays import Floats
-from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.jit import Struct, Structs, kernel, lean_kernel
 from ocular_safety.robots.arm.kinematics import row_of, widen
 from ocular_safety.robots.arm.layout import FORCE, JOINT, SELF, WORKSPACE
 from ocular_safety.robots.arm.obstacles import link_is_clear
@@ -18,7 +18,7 @@ from ocular_safety.robots.arm.stopping import fill_span
 _SPARE_SHARE, _WORTH_NARROWING = 0.1, 0.6
 
 
-@kernel
+@lean_kernel
 def check(states: Structs, sources: Structs, candidate: Floats, margin_share: float) -> int:
     """The cause that objects most, or 0. Leaves the rows that a correction needs in `rows`."""
     state = states[0]

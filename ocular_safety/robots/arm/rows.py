@@ -3,7 +3,7 @@
 import math
 
 from ocular_safety.arrays import Floats
-from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.jit import Struct, Structs, kernel, lean_kernel
 from ocular_safety.robots.arm.envelope import check
 from ocular_safety.robots.arm.layout import HISTORY, ROWS
 from ocular_safety.robots.arm.limits import allowed_share, size
@@ -35,7 +35,7 @@ def _largest_share(state: Struct, velocity: Floats) -> float:
     return low
 
 
-@kernel
+@lean_kernel
 def linearise(
     states: Structs,
     candidate: Floats,
@@ -77,7 +77,7 @@ def linearise(
     return True
 
 
-@kernel
+@lean_kernel
 def correct(
     states: Structs, sources: Structs, candidate: Floats, correction: Floats, output: Floats
 ) -> None:

@@ -23,9 +23,10 @@ _LET_GO = 0.003  # m from the last touch, beyond which the next is another conta
 class Contact:
     def __init__(self, parameters: ContactParameters, risk: float) -> None:
         self._parameters, self._noise = parameters, parameters.force_noise
-        # Half the risk goes to the force's reading, and half to the slope's.
+        # Uncalibrated, half the risk goes to the force's reading, and half to the slope's.
         self._deviations = NormalDist().inv_cdf(1.0 - risk / 2.0)
-        self.force_limit = max(parameters.max_force - self._deviations * self._noise, 0.0)
+        error = max(self._deviations * self._noise, parameters.force_error)
+        self.force_limit = max(parameters.max_force - error, 0.0)
         self.forget()
 
     def forget(self) -> None:

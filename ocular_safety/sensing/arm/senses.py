@@ -34,10 +34,10 @@ class ArmSenses:
     def __init__(self, parameters: ArmParameters) -> None:
         self.robot, self.frames = Arm(parameters), Frames(parameters.base_frame_id)
         self.motion, self._poses = JointHistory(self.robot.axes), np.zeros(1, POSE)
-        self._joints, self._wrench = Health("joint states"), Health("wrench")
+        self._joints, self.wrench = Health("joint states"), Health("wrench")
         self.clouds = {name: Health(name) for name in parameters.sources}
         has_wrench = bool(parameters.contact.wrench_topic)
-        self.health = [self._joints, *self.clouds.values(), *[self._wrench] * has_wrench]
+        self.health = [self._joints, *self.clouds.values(), *[self.wrench] * has_wrench]
         self._turn: tuple[float, Floats] = -math.inf, np.eye(3)
         self.configure(parameters)
 
@@ -135,9 +135,9 @@ class ArmSenses:
         see(*arm, *view, no_return, stamp)
 
     def on_wrench(self, now: float, wrench: Wrench) -> None:
-        if not self._wrench.is_current(now, wrench.stamp):
+        if not self.wrench.is_current(now, wrench.stamp):
             return
-        with _reading(self._wrench, now, wrench.stamp):
+        with _reading(self.wrench, now, wrench.stamp):
             if not math.isfinite(math.hypot(*wrench.force)):
                 raise InputError("the force is not finite")
             if abs(now - self._turn[0]) > _SAME_TURN:
