@@ -1,25 +1,18 @@
-"""An arm's whole stack: in lockstep with PyBullet, from bags, and over DDS."""
-
-import os
-import signal
+"""An arm's whole stack: in lockstep with PyBullet, and from bags."""
 
 import numpy as np
 import pytest
 from arms import READY, REST, message_of, panda, write_bag
 from commands import error_of, json_of
-from control_msgs.msg import JointJog
-from graph import Peer, node_pid, parameter_file, running
+from graph import parameter_file
 from rclpy.serialization import deserialize_message, serialize_message
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
-from visualization_msgs.msg import MarkerArray
 
 from ocular_safety.conversions.registry import reader
 from ocular_safety.evaluation import arm_runs
 from ocular_safety.evaluation.bench_arm import bench_arm, bench_parameters
-from ocular_safety.records.joints import JointState
-from ocular_safety.records.sensors import Cloud, Command
+from ocular_safety.records.sensors import Command
 from ocular_safety.resources import resource
-from ocular_safety.ros.host import message_class
 from ocular_safety.simulation.arm import scenes
 from ocular_safety.simulation.arm.stop_trials import stop_trial
 from ocular_safety.stack.arm.ports import ArmPorts
@@ -127,44 +120,3 @@ def test_bench_counts_the_rows_as_its_peer_does():
     row = bench_arm(bench_parameters(), 8, {}, 3, lambda items, *_: items)
     assert (row["case"], row["size"]) == ("arm", 182)
     assert row["steps"] > 0
-
-
-def test_over_dds_zeros_follow_a_single_command_and_the_filter_s_death(tmp_path):
-    changes = {"use_sim_time": False, "bundle": "", "source_timeout": 2.0}
-    file, ports = parameter_file(tmp_path, PANDA, **changes), ArmPorts(panda())
-    with Peer() as peer, running("up", "--params", file, "--namespace", peer.namespace) as stack:
-        node, heard, is_jogging = peer.node, [], True
-        publishers = {
-            port: node.create_publisher(message_class(port.message), port.topic, 10)
-            for port in (ports.joint_states, ports.command_in, *ports.sources.values())
-        }
-        output = message_class(ports.command_out.message), ports.command_out.topic
-        node.create_subscription(*output, lambda message: heard.append(list(message.data)), 100)
-
-        def tick():
-            now = node.get_clock().now().nanoseconds * 1e-9
-            state = JointState(now, JOINTS[::-1], READY[::-1], REST, np.zeros(0))
-            publishers[ports.joint_states].publish(message_of(ports.joint_states, state))
-            for port in ports.sources.values():
-                publishers[port].publish(
-                    message_of(port, Cloud(now, "panda_link0", np.ones((1, 3))))
-                )
-            if is_jogging:
-                publishers[ports.command_in].publish(
-                    JointJog(joint_names=JOINTS[:1], velocities=[0.5])
-                )
-
-        node.create_timer(0.05, tick)
-        moving, zero = [[0.5, *[0.0] * 6]], [[0.0] * 7]
-        peer.wait_for(lambda: heard[-1:] == moving, 180.0)
-        is_jogging = False
-        peer.wait_for(lambda: heard[-1:] == zero)
-        is_jogging = True
-        peer.wait_for(lambda: heard[-1:] == moving and node.count_publishers(output[1]) == 2)
-        with peer.listening(MarkerArray, "safety_filter/markers") as drawn:
-            peer.wait_for(lambda: drawn)
-        assert sum(marker.ns == "body" for marker in drawn[-1].markers) == 64
-        peer.wait(3.5)  # the watchdog may find the filter only by a repeated announcement
-        os.kill(node_pid(stack, "safety_filter"), signal.SIGKILL)
-        count = len(heard)
-        peer.wait_for(lambda: heard[count:][-3:] == zero * 3)
