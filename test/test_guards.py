@@ -1,5 +1,8 @@
 """The parts of operation that need no ROS graph: restarts, recordings, names and states."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from conftest import ROBOT, robot_parameters
@@ -9,17 +12,30 @@ from ocular_safety.logs.bags import Bag
 from ocular_safety.logs.recent import WINDOW, Entry, RecentMessages
 from ocular_safety.parameters.files import load_parameters
 from ocular_safety.records.decisions import Decision
+from ocular_safety.records.sensors import Command
 from ocular_safety.ros import collision_monitor as monitor
 from ocular_safety.ros.commands import REFUSED
 from ocular_safety.ros.restarts import MOST_RESTARTS, Restarts
 from ocular_safety.stack.component import Port
-from ocular_safety.stack.heartbeat import HEARTBEAT
+from ocular_safety.stack.heartbeat import BEAT_PERIOD, ECHO, HEARTBEAT
 from ocular_safety.stack.lockstep import Lockstep
+from ocular_safety.stack.managed_filter import PATIENCE, ManagedFilter
 from ocular_safety.stack.ports import Ports
 from ocular_safety.stack.watchdog import Watchdog
 
 FLAG = Port("flag", "std_msgs/msg/Bool")
 TRUE = b"\x00\x01\x00\x00\x01"  # in CDR
+DOUBLING = """
+import numba
+from ocular_safety.ros.compiling import from_cache
+
+@numba.njit(cache=True)
+def double(number):
+    return 2 * number
+
+def build(number):
+    return double(number)
+"""
 
 
 @pytest.mark.parametrize(("beat", "sends"), [(None, False), (False, False), (True, True)])
@@ -33,6 +49,63 @@ def test_the_watchdog_speaks_only_if_an_active_filter_falls_silent(beat, sends):
     assert not sent
     loop.run_until(0.3)
     assert [command.velocity.tolist() for command in sent] == [[0.0, 0.0, 0.0]] * sends
+
+
+def activated(**overrides):
+    """The filter, its loop, and a function that says whether a command is answered."""
+    parameters, sent = robot_parameters(**overrides), []
+    managed, ports = ManagedFilter(parameters), Ports(parameters)
+    loop = Lockstep([managed])
+    loop.listen(ports.command_out, lambda now, command: sent.append(command))
+
+    def is_answered():
+        sent.clear()
+        loop.publish(ports.command_in, Command(0.0, np.ones(3)))
+        return bool(sent)
+
+    managed.activate()
+    return managed, loop, is_answered
+
+
+def test_after_each_activation_commands_wait_until_the_watchdog_has_heard_a_beat():
+    managed, loop, is_answered = activated()
+    loop.add(Watchdog(managed.filter.parameters, lambda is_on: None))
+    for _ in range(2):
+        loop.publish(ECHO, False)
+        assert not is_answered()
+        managed.beat()
+        loop.run_until(loop.now + 0.01)
+        assert is_answered()
+        managed.deactivate(loop.now)
+        loop.run_until(loop.now + 0.01)
+        managed.activate()
+
+
+def test_a_watchdog_that_never_answers_delays_the_start_and_is_reported():
+    assert activated(watchdog=False)[2]()
+    (managed, _, is_answered), reports = activated(), []
+    managed.report = reports.append
+    for _ in range(round(PATIENCE / BEAT_PERIOD)):
+        assert not is_answered()
+        managed.beat()
+    assert is_answered()
+    assert "no watchdog" in reports[0]
+
+
+def test_kernels_are_compiled_by_a_child_and_only_once(tmp_path):
+    (tmp_path / "doubling.py").write_text(DOUBLING)
+    code = "from doubling import *; print(from_cache(build, 21), len(double.stats.cache_hits))"
+    for is_first in (True, False):
+        result = subprocess.run(
+            [sys.executable, "-c", code],
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            timeout=120,
+            check=True,
+        )
+        assert result.stdout.split()[:2] == ["42", "1"]  # its answer, and a hit in the cache
+        assert ("compiling" in result.stderr) == is_first
 
 
 def test_a_node_that_keeps_dying_stays_down_but_a_rare_death_is_forgiven():

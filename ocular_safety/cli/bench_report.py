@@ -41,8 +41,8 @@ def print_rows(rows: list[dict[str, Any]]) -> None:
         if having := [dict.fromkeys(columns) | row for row in rows if next(iter(columns)) in row]:
             print_table(having, _CASE | columns)
     for row in rows:
-        for key in _REMARKS.keys() & row.keys():
-            print(f"{row['case']}: {_REMARKS[key].format(**row)}")
+        for key in filter(row.__contains__, _REMARKS):
+            print(f"{row['case']} {row['size']:,}: {_REMARKS[key].format(**row)}")
 
 
 def print_soak(result: dict[str, Any]) -> None:

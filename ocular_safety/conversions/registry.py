@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ocular_safety.conversions import (
+    arm_views,
     goals,
     joints,
     knowledge,
@@ -38,6 +39,7 @@ _PAIRS: dict[str, tuple[Reader, Writer]] = {
     "ocular_safety/msg/Calibration": (knowledge.read_calibration, knowledge.write_calibration),
     "ocular_safety/msg/FilterStatus": (knowledge.read_status, knowledge.write_status),
     "ocular_safety/msg/ReducedCloud": (obstacles.read_reduced_cloud, obstacles.write_reduced_cloud),
+    "ocular_safety/msg/ArmView": (arm_views.read_view, arm_views.write_view),
     "ocular_safety/msg/Tracks": (tracks.read_tracks, tracks.write_tracks),
     "std_msgs/msg/Bool": (
         lambda message: bool(message.data),

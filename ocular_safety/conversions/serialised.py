@@ -2,10 +2,10 @@
 
 import functools
 import re
+import struct
 from collections.abc import Callable
 from typing import Any
 
-from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from ocular_safety.errors import InputError
@@ -29,13 +29,15 @@ def definition(message_type: str, message_class: Classes) -> str:
 def decoder(message_type: str, message_class: Classes) -> Callable[[bytes], Any]:
     """Gives a message's twin, as a bag does, in a quarter of rclpy's time. Arrays are views."""
     _register(message_type, message_class)
-    _TYPES.get_msgdef(message_type)  # generates its code now, and not on the first message
+    # The typestore's own call refuses the spare bytes that Fast DDS leaves after some messages.
+    kind = _TYPES.get_msgdef(message_type)
+    parsers = {b"\0\0": kind.deserialize_cdr_be, b"\0\1": kind.deserialize_cdr_le}
 
     def decode(data: bytes) -> Any:
         try:
-            return _TYPES.deserialize_cdr(memoryview(data), message_type)
-        except SerdeError as error:
-            raise InputError(str(error)) from None
+            return parsers[data[:2]](memoryview(data)[4:], 0, kind.cls, _TYPES)[0]
+        except (KeyError, ValueError, struct.error):
+            raise InputError(f"the message is no {message_type} in plain CDR") from None
 
     return decode
 

@@ -104,7 +104,8 @@ def _mean_costs(
             speeding = own.speeding_weight * max(speed - own.max_speed, 0.0)
             safety = own.overlap_weight * overlap + own.collision_weight * contact
             totals[sample] += own.urgency * (to_goal[step, sample] + speeding) + safety
-    return totals / horizon
+    totals /= horizon
+    return totals
 
 
 class Impatience:

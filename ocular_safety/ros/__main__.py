@@ -3,6 +3,7 @@
 Each kind of node is imported where it is built, so that no process loads what only others use.
 """
 
+import functools
 import gc
 import json
 import os
@@ -76,6 +77,10 @@ def _component(name: str, node: Node, parameters: Any, options: dict[str, Any]) 
         from ocular_safety.ros.relay import relay
 
         return relay(node)
+    if name == REDUCER:
+        from ocular_safety.ros.compiling import from_cache
+
+        return from_cache(functools.partial(build, name), parameters)
     if name in NODES | OPTIONAL_NODES:
         return build(name, parameters)
     return _simulated(name, parameters, options)
@@ -92,7 +97,7 @@ def _start(name: str, settings: dict[str, Any]) -> tuple[Node, Host, Callable[[]
     plain = Node(name)
     if name in _TAKE_LARGE_MESSAGES and (advice := widen_sockets()):
         plain.get_logger().warning(advice)
-    needs_clock = name not in (SIMULATOR, WATCHDOG, RECORDER, REDUCER, RELAY)
+    needs_clock = name not in (SIMULATOR, WATCHDOG, RECORDER, RELAY)
     follow_clock(plain, parameters.use_sim_time and needs_clock)
     declare(plain, parameters, is_fixed=True)
     component = _component(name, plain, parameters, settings["options"])

@@ -19,7 +19,7 @@ class _NotCachedError(Exception):
     pass
 
 
-class _Refusal(event.Listener):
+class _Refusal(event.Listener):  # type: ignore[misc]
     def on_start(self, event: Any) -> None:
         raise _NotCachedError
 
@@ -30,7 +30,7 @@ class _Refusal(event.Listener):
 def from_cache(build: Callable[[StackParameters], Built], parameters: StackParameters) -> Built:
     """`build(parameters)`. If the child fails, so does the second try, which then says why."""
     try:
-        with event.install_listener("numba:compile", _Refusal()):  # type: ignore[no-untyped-call]
+        with event.install_listener("numba:compile", _Refusal()):
             return build(parameters)
     except _NotCachedError:
         print("compiling, which only a first start needs", file=sys.stderr, flush=True)

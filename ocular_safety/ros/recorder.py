@@ -18,16 +18,14 @@ from ocular_safety.stack.component import Component, Port
 from ocular_safety.stack.heartbeat import BEAT_PERIOD, HEARTBEAT, Pulse
 from ocular_safety.stack.ports import (
     CLOCK,
-    JOINT_COMMAND_TYPES,
-    REDUCED_CLOUD,
     STATUS,
-    TRACKS,
     StackPorts,
     ports_of,
 )
 
 _AFTER = 2.0  # s recorded after a fault
 _LEAST_INTERVAL = WINDOW - 2.0 * _AFTER  # s; a fault that waits this long is still in the window
+_UNCOMMON = "ocular_safety/", "control_msgs/"
 _IMAGES = "sensor_msgs/msg/Image", "sensor_msgs/msg/CameraInfo"
 
 
@@ -51,8 +49,8 @@ class Recorder(Component):
         for port, heard in heard_as:
             keep, kind = functools.partial(self._keep, port), message_class(port.message)
             node.create_subscription(kind, port.topic, keep, port_quality(heard, False), raw=True)
-        uncommon = {STATUS.message, TRACKS.message, REDUCED_CLOUD, JOINT_COMMAND_TYPES["JointJog"]}
-        kinds = uncommon.intersection(port.message for port in topics)
+        # Of other packages than ROS's common interfaces, which every reader of bags knows.
+        kinds = {port.message for port in topics if port.message.startswith(_UNCOMMON)}
         definitions = {kind: definition(kind, message_class) for kind in kinds}
         self._recordings = Recordings(Path(parameters.recording_folder), topics, definitions)
         super().__init__([(STATUS, self._on_status), (HEARTBEAT, self._on_beat)], [])

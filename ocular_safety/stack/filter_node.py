@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import pkgutil
-from typing import Any, Generic
+from typing import Generic
 
 import numpy as np
 
@@ -76,8 +76,8 @@ class FilterNode(Component, Generic[KindParameters, KindSenses]):
             self._answer(self.filter.step(now, velocity, stamp=command.stamp or None))
 
     def _share_settings(self) -> None:
-        senses: Any = self.filter.senses
-        parameters, footprint = self.filter.parameters, senses.footprint
+        parameters = self.filter.parameters
+        footprint = getattr(self.filter.senses, "footprint", None)  # an arm has none
         if parameters is not self._shared[0] or footprint is not self._shared[1]:
             self._shared = parameters, footprint
             self.send(SETTINGS, write_settings(parameters, footprint))

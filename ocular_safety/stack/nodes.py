@@ -17,7 +17,7 @@ NODES = {
 PREDICTOR, REDUCER = "safety_predictor", "safety_clouds"
 OPTIONAL_NODES = {
     PREDICTOR: "ocular_safety.stack.predictor_node:PredictorNode",
-    REDUCER: "ocular_safety.stack.reducer_node:ReducerNode",
+    REDUCER: "ocular_safety.stack.planar_reducer:PlanarReducerNode",
 }
 WATCHDOG, RECORDER = "safety_watchdog", "safety_recorder"
 

@@ -21,7 +21,6 @@ FORECASTS = Port("safety_filter/forecasts", TRACKS.message, "newest")
 SETTINGS = Port("safety_filter/settings", "std_msgs/msg/String", "latched")
 CLOCK = Port("/clock", "rosgraph_msgs/msg/Clock")
 
-REDUCED_CLOUD = "ocular_safety/msg/ReducedCloud"
 ODOMETRY = "nav_msgs/msg/Odometry"
 COMMAND_TYPES = {False: "geometry_msgs/msg/Twist", True: "geometry_msgs/msg/TwistStamped"}
 JOINT_COMMAND_TYPES = {
@@ -41,6 +40,15 @@ def _source_port(name: str, source: SourceParameters) -> Port:
         return Port(source.topic, SOURCE_TYPES[source.type], "newest")
     own: Converter = load_plugin(f"{name}.converter", source.converter, Converter)
     return Port(source.topic, own.message, "newest", functools.partial(own.convert, source.type))
+
+
+def reduced_ports(parameters: StackParameters, message: str) -> dict[str, Port]:
+    """By number, since a source's name need not suit a topic."""
+    return {
+        name: Port(f"safety_filter/cloud_{number}", message, "newest")
+        for number, (name, source) in enumerate(parameters.sources.items())
+        if source.type == "pointcloud"
+    }
 
 
 class StackPorts:
@@ -78,11 +86,7 @@ class Ports(StackPorts):
     def __init__(self, parameters: Parameters) -> None:
         stamped_in, stamped_out = parameters.cmd_vel_in_stamped, parameters.cmd_vel_out_stamped
         super().__init__(parameters, COMMAND_TYPES[stamped_in], COMMAND_TYPES[stamped_out])
-        self.reduced = {
-            name: Port(f"safety_filter/cloud_{number}", REDUCED_CLOUD, "newest")
-            for number, (name, source) in enumerate(parameters.sources.items())
-            if source.type == "pointcloud"
-        }
+        self.reduced = reduced_ports(parameters, "ocular_safety/msg/ReducedCloud")
         self.odometry = Port(parameters.odom_topic, ODOMETRY)
         self.reference = Port(parameters.reference_odom_topic, ODOMETRY)
         self.imu = Port(parameters.imu_topic, "sensor_msgs/msg/Imu")

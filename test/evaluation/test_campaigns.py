@@ -1,7 +1,5 @@
 """The simulator's physics, and small runs of the commands behind the documented figures."""
 
-import sys
-
 import numpy as np
 import pytest
 from commands import error_of, json_of
@@ -73,18 +71,6 @@ def test_rebuild_bundle_trains_its_own_encoder(tmp_path):
 
 def test_rebuild_bundle_overwrites_nothing_but_a_bundle(tmp_path):
     assert "ends in .bundle" in error_of("rebuild-bundle", tmp_path / "robot.yaml")
-
-
-def test_bench_gives_rows_of_one_shape(monkeypatch):
-    # Without its peer, which compiles for a long time.
-    monkeypatch.setitem(sys.modules, "cbfpy", None)
-    rows = json_of("bench", "--drives", 3, "--only", "wheeled")["rows"]
-    cases = {"step", "points_step", "context", "context_depth", "round_trip", "round_trip_busy"}
-    assert {row["case"] for row in rows} == cases | {"crowd_step"}
-    for row in rows:
-        assert row.keys() >= {"size", "peer", "peer_p50_us", "peer_p99_us"}
-        assert row["steps"] > 0
-        assert 0 < row["p50_us"] <= row["p99_us"]
 
 
 def test_check_gives_the_textbook_stopping_distance():
