@@ -14,6 +14,8 @@ from ocular_safety.evaluation.bench_arm import bench_arm, bench_parameters
 from ocular_safety.records.sensors import Command
 from ocular_safety.resources import resource
 from ocular_safety.simulation.arm import scenes
+from ocular_safety.simulation.arm.controllers import Reacher
+from ocular_safety.simulation.arm.simulator import ArmSimulator
 from ocular_safety.simulation.arm.stop_trials import stop_trial
 from ocular_safety.stack.arm.ports import ArmPorts
 from ocular_safety.stack.filter_node import FilterNode
@@ -106,9 +108,25 @@ def test_calibrate_and_coverage_read_an_arm_s_bags(tmp_path):
     assert json_of("check", file)["rows"][0]["envelope"] > 2.175**2 / (2 * 25.0)
 
 
-@pytest.mark.parametrize("command", [["doctor"], ["plan"], ["replay", "bag"], ["evaluate"]])
+@pytest.mark.parametrize("command", [["doctor"], ["plan"], ["evaluate"]])
 def test_commands_for_wheeled_robots_refuse_an_arm(command):
     assert "robot.kind is arm" in error_of(*command, "--params", PANDA)
+
+
+def test_replay_tells_what_the_filter_would_have_done_for_an_arm_that_hit_a_table(tmp_path):
+    parameters, traffic = panda(), []
+    ports, simulator = ArmPorts(parameters), ArmSimulator(parameters, "table", 0)
+    loop, _ = arm_runs.start(parameters, simulator, Reacher(parameters, False), False)
+    for port in ports.joint_states, ports.tf_static, ports.command_out, *ports.sources.values():
+        loop.listen(port, lambda now, record, port=port: traffic.append((now, port, record)))
+    loop.run_until(1.2)
+    simulator.close(loop.now)
+    write_bag(tmp_path / "bag", traffic)
+    found = json_of("replay", tmp_path / "bag", "--params", PANDA, "--plot", tmp_path / "arm.png")
+    assert simulator.collisions
+    assert found["commands"] == sum(port is ports.command_out for _, port, _ in traffic)
+    assert found["causes"]["an obstacle is in the envelope"] > 10
+    assert (tmp_path / "arm.png").stat().st_size > 10_000
 
 
 def test_a_bundle_of_another_arm_is_refused(tmp_path):

@@ -31,9 +31,9 @@ def replay(
     check_suffix(plot, ".png", ".svg", ".pdf")
     from ocular_safety.evaluation import replay as replaying
     from ocular_safety.logs.bags import Bag
-    from ocular_safety.parameters.files import load_parameters
+    from ocular_safety.parameters.files import load_any_parameters
 
-    parameters = load_parameters(params, namespace)
+    parameters = load_any_parameters(params, namespace)
     with Bag(bag) as opened:
         result = replaying.replay(opened, parameters, namespace, show_progress)
     summary = result.summary()

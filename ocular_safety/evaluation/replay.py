@@ -9,17 +9,27 @@ from typing import Any
 
 import numpy as np
 
+from ocular_safety.arrays import Floats
+from ocular_safety.errors import InputError
 from ocular_safety.logs.bags import Bag
 from ocular_safety.logs.drive_log import bag_topic
-from ocular_safety.parameters.schema import FILTER_NODE, Parameters
+from ocular_safety.parameters.arm import ArmParameters
+from ocular_safety.parameters.schema import FILTER_NODE, Parameters, StackParameters
 from ocular_safety.progress import Progress
 from ocular_safety.records.decisions import Decision
-from ocular_safety.records.sensors import Command, Odometry
+from ocular_safety.records.sensors import Command
 from ocular_safety.stack.component import Port
 from ocular_safety.stack.filter_node import FilterNode
 from ocular_safety.stack.lockstep import Lockstep
 from ocular_safety.stack.nodes import build, node_names
-from ocular_safety.stack.ports import CLOCK, COMMAND_TYPES, Ports
+from ocular_safety.stack.ports import (
+    CLOCK,
+    COMMAND_TYPES,
+    JOINT_COMMAND_TYPES,
+    Ports,
+    StackPorts,
+    ports_of,
+)
 
 _PAUSE = 60.0  # s; a longer gap in the bag is skipped
 _OBEYED = Port("replay/obeyed", COMMAND_TYPES[True])
@@ -30,7 +40,9 @@ class Replay:
     command_topic: str
     answers: list[Decision] = field(default_factory=list)  # one for each command
     sent: list[Command] = field(default_factory=list)  # also between commands
-    odometry: list[Odometry] = field(default_factory=list)
+    # The stamp, the measured velocity, and the x and y of the robot or of an arm's tool.
+    motion: list[tuple[float, Floats, Floats]] = field(default_factory=list)
+    joints: tuple[str, ...] = ()  # of an arm
 
     @property
     def interventions(self) -> list[Decision]:
@@ -46,8 +58,10 @@ class Replay:
         }
 
 
-def replay(bag: Bag, parameters: Parameters, namespace: str, progress: Progress) -> Replay:
-    ports = Ports(parameters)
+def replay(bag: Bag, parameters: StackParameters, namespace: str, progress: Progress) -> Replay:
+    if not isinstance(parameters, Parameters | ArmParameters):
+        raise InputError(f"robot.kind is {parameters.robot.kind}, which replay does not know")
+    ports = ports_of(parameters)
     routes = _routes(bag, ports, namespace)
     result = Replay(next(topic for topic, port in routes.items() if port is ports.command_in))
     # The slow nodes learn from how the robot answered the commands that it really got.
@@ -59,7 +73,16 @@ def replay(bag: Bag, parameters: Parameters, namespace: str, progress: Progress)
         loop.listen(ports.command_in, lambda now, command: loop.publish(_OBEYED, command))
     loop.listen(ports.command_in, lambda now, _: result.answers.append(safety.status(now)))
     loop.listen(ports.command_out, lambda now, command: result.sent.append(command))
-    loop.listen(ports.odometry, lambda now, odometry: result.odometry.append(odometry))
+
+    def on_motion(now: float, record: Any) -> None:
+        if isinstance(parameters, ArmParameters):
+            latest, result.joints = safety.senses.motion.latest, parameters.robot.joints
+            tool = safety.senses.robot.body.tool_at(latest.values[0])[0]
+            result.motion.append((record.stamp, latest.values[1], tool[:2].copy()))
+        else:
+            result.motion.append((record.stamp, record.velocity, record.pose[:2]))
+
+    loop.listen(_vital(ports)[0], on_motion)
     # A live node would have had these from its start, whenever the recorder got them.
     for _, _, mounts in bag.records(
         [name for name, port in routes.items() if port is ports.tf_static]
@@ -77,7 +100,14 @@ def replay(bag: Bag, parameters: Parameters, namespace: str, progress: Progress)
     return result
 
 
-def _routes(bag: Bag, ports: Ports, namespace: str) -> dict[str, Port]:
+def _vital(ports: Any) -> list[Port]:
+    """What the robot may not move without, besides its sources. Its motion comes first."""
+    if isinstance(ports, Ports):
+        return [port for port in (ports.odometry, ports.people) if port.topic]
+    return [port for port in (ports.joint_states, ports.wrench) if port.topic]
+
+
+def _routes(bag: Bag, ports: StackPorts, namespace: str) -> dict[str, Port]:
     """The port that each of the bag's topics feeds."""
 
     def in_bag(port: Port) -> str:
@@ -91,16 +121,15 @@ def _routes(bag: Bag, ports: Ports, namespace: str) -> dict[str, Port]:
         for name, port in ports.reduced.items()
         if in_bag(port) in bag.types and in_bag(ports.sources[name]) not in bag.types
     }
-    needed = [commands, ports.odometry, *(ports.sources | reduced).values()]
-    needed += [ports.people] if ports.people.topic else []
-    optional = [ports.tf, ports.tf_static, ports.imu, ports.reference, CLOCK]
-    optional += [ports.hold, ports.docking, ports.footprint]
-    optional += [ports.image, ports.depth, ports.camera_info]
+    needed = [commands, *_vital(ports), *(ports.sources | reduced).values()]
+    apart = [ports.command_in, ports.command_out, *needed]
+    optional = [port for port in (*ports.every(), CLOCK) if port not in apart]
+    types = list((COMMAND_TYPES if isinstance(ports, Ports) else JOINT_COMMAND_TYPES).values())
     routes = {}
     for port in needed + [port for port in optional if port.topic and in_bag(port) in bag.types]:
         topic = in_bag(port)
-        bag.require(topic, list(COMMAND_TYPES.values()) if port is commands else [port.message])
+        bag.require(topic, types if port is commands else [port.message])
         routes[topic] = ports.command_in if port is commands else port
-    if bag.types.get(in_bag(ports.command_out)) in COMMAND_TYPES.values():
+    if bag.types.get(in_bag(ports.command_out)) in types:
         routes.setdefault(in_bag(ports.command_out), _OBEYED)
     return routes

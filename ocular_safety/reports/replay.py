@@ -22,21 +22,26 @@ def save_replay_plot(result: Replay, title: str, file: Path) -> None:
     outputs = np.array([answer.output for answer in result.answers])
     sent_at = np.array([command.stamp for command in result.sent]) - start
     sent = np.array([command.velocity for command in result.sent])
-    stamps = np.array([odometry.stamp for odometry in result.odometry]) - start
-    measured = np.array([odometry.velocity for odometry in result.odometry])
-    track = np.array([odometry.pose[:2] for odometry in result.odometry])
+    stamps, measured, track = map(np.array, zip(*result.motion, strict=True))
+    stamps, names = stamps - start, result.joints or _AXES
 
-    shown = [axis for axis in range(3) if axis != 1 or commands[:, 1].any()]
-    figure = Figure(figsize=(13.0, 6.0), dpi=100, layout="constrained")
+    shown = [
+        axis for axis in range(len(names)) if axis != 1 or result.joints or commands[:, 1].any()
+    ]
+    figure = Figure(figsize=(13.0, max(6.0, 1.6 * len(shown))), dpi=100, layout="constrained")
     panels = figure.subplot_mosaic([[str(axis), "track"] for axis in shown], width_ratios=[2, 1])
     for axis in shown:
         panel = panels[str(axis)]
         panel.plot(stamps, measured[:, axis], color="#bbbbbb", label="measured")
         panel.step(times, commands[:, axis], where="post", color="black", lw=1, label="commanded")
         panel.step(sent_at, sent[:, axis], where="post", color="#1f6fd0", label="filtered")
-        panel.set(xlabel="time from the first command (s)", ylabel=_AXES[axis])
+        if result.joints and axis:
+            panel.sharey(panels["0"])
+        panel.set_ylabel(names[axis], parse_math=False)
+    panel.set_xlabel("time from the first command (s)")
+    place = "the tool, from above" if result.joints else "where, by odometry"
     panels["track"].plot(*track.T, color="#bbbbbb")
-    panels["track"].set(xlabel="x (m)", ylabel="y (m)", title="where, by odometry")
+    panels["track"].set(xlabel="x (m)", ylabel="y (m)", title=place)
     panels["track"].set_aspect("equal", "datalim")
 
     summary = result.summary()
