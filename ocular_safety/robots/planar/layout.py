@@ -93,6 +93,7 @@ FORECAST = struct(
     vx="f8",
     vy="f8",
     top_speed="f8",
+    spread="f8",  # the factor on the deviation for its region
     has_path="?",  # which replaces the constant velocity
     offsets=("f8", (FUTURE_STEPS + 1, 2)),  # from x, y at each step, the first being 0
 )
