@@ -78,7 +78,7 @@ def _lead_in(path: Floats) -> Floats:
     pace, yaw = max(math.hypot(*back), _ENTERING * STEP), math.atan2(back[1], back[0])
     lead = path[0] + steps * pace * np.array([math.cos(yaw), math.sin(yaw)])
     near = np.flatnonzero(_off_route(lead) < _ENTRANCE)
-    return lead[near.min(initial=len(lead) - _LEAD + 1) - 1 :]
+    return lead[int(near.min(initial=len(lead) - _LEAD + 1)) - 1 :]
 
 
 def _off_route(points: Floats) -> Floats:
