@@ -103,6 +103,22 @@ def test_the_robot_may_leave_someone_who_stands_but_not_close_in(overrides):
 
 
 @pytest.mark.parametrize(
+    ("apart", "has_company", "keeps_off"),
+    [(0.2, True, True), (0.2, False, False), (0.45, True, False)],
+)
+def test_among_walkers_the_robot_leaves_room_before_two_legs_but_not_a_chair(
+    apart, has_company, keeps_off
+):
+    standing = [body((3.0, side * apart / 2.0), (0.0, 0.0), 0.06) for side in (-1.0, 1.0)]
+    walker = body((-2.0, -4.0), (0.0, 0.8))
+    loop = busy_loop(HALL, standing + [walker] * has_company)
+    loop.drive(REST, 2.5)
+    loop.drive((0.8, 0.0, 0.0), 6.0)
+    gap = 3.0 - 0.06 - 0.25 - loop.plant.pose[0]
+    assert 0.25 < gap < 0.5 if keeps_off else gap < 0.15
+
+
+@pytest.mark.parametrize(
     ("spoil", "cause"),
     [
         ({"stamp": -5.0}, "stamps are 5 s old"),

@@ -55,6 +55,76 @@ def test_walls_and_posts_do_not_move_when_the_robot_turns_or_skids(seed, command
     assert abs(loop.plant.pose[0]) + abs(loop.plant.pose[2]) > 0.5
 
 
+@pytest.mark.parametrize("misreading", [(0.5, 0.0, 0.0), (0.0, 0.4, 0.0), (0.0, 0.0, 0.2)])
+def test_posts_do_not_move_in_a_skid_with_no_wall_in_view(misreading):
+    loop = busy_loop([], clutter(0)[1])
+    loop.drive((0.3, 0.0, 0.0), 0.5)
+    loop.plant.misreading = np.array(misreading)
+    assert not any(len(tracks.ids) for tracks in movers_during(loop, (0.3, 0.0, 0.0), 3.0))
+
+
+def test_a_group_that_sets_off_together_is_no_skid():
+    row = [body((3.0, y), (-1.0, 0.0), 0.2) for y in (-1.5, -0.75, 0.0, 0.75, 1.5)]
+    waiting = [lambda now, each=each: each(max(now - 1.0, 0.0) ** 2 / 2.0) for each in row]
+    tracks = movers_during(busy_loop([], waiting), REST, 2.2)[-1]
+    assert len(tracks.ids) == 5
+    assert (tracks.velocities[:, 0] < -0.7).all()
+
+
+def test_weak_returns_make_few_movers_and_hide_no_walker():
+    """At the end of its range, a cheap scanner loses many beams and errs by a decimetre."""
+    crates = [side for place in ((4.0, 1.5), (-3.5, 2.0), (0.5, -4.0)) for side in box(*place, 0.4)]
+    loop, random = busy_loop(crates, [], {"scan.invalid_is_free": True}), np.random.default_rng(0)
+    clean = loop.plant.scan
+
+    def weak(now):
+        scan = clean(now)
+        is_far = scan.ranges > 3.0
+        scan.ranges[is_far] += random.normal(0.0, 0.07, is_far.sum())
+        scan.ranges[is_far & (random.random(360) < 0.3)] = np.inf
+        return scan
+
+    loop.plant.scan = weak
+    seen = movers_during(loop, (0.0, 0.0, 0.3), 30.0)
+    assert np.mean([len(tracks.ids) > 0 for tracks in seen]) < 0.15
+    loop.plant.things.append(body((39.0, 0.0), (-1.2, 0.0)))
+    assert movers_during(loop, REST, 0.7)[-1].positions == pytest.approx(
+        np.array([(2.3, 0.0)]), abs=0.2
+    )
+
+
+def test_a_runner_is_found():
+    tracks = movers_during(busy_loop(ROOM, [body((5.5, 1.0), (-5.5, 0.0))]), REST, 0.6)[-1]
+    assert tracks.velocities[0] == pytest.approx((-5.5, 0.0), abs=0.5)
+
+
+@pytest.mark.parametrize("has_company", [False, True])
+def test_among_walkers_whatever_steps_into_view_is_a_mover_at_once(has_company):
+    loop = busy_loop(ROOM, [body((-3.0, -2.0), (0.0, 1.0))] * has_company)
+    loop.drive(REST, 2.5)
+    loop.plant.things.append(body((5.0, 0.0), (-1.0, 0.0)))
+    assert (movers_during(loop, REST, 0.1)[0].positions[:, 0] > 0.0).any() == has_company
+
+
+def test_people_abreast_keep_their_own_legs():
+    """In mid-stride, the nearest leg to each is the other person's."""
+    pair = [legs((3.0, y), (-1.3, 0.0)) for y in (0.5, 1.1)]
+    seen = movers_during(busy_loop(ROOM, pair), REST, 4.0)[15:]
+    for y in (0.5, 1.1):
+        errors = [
+            np.hypot(*(each.positions - (3.0 - 1.3 * each.stamp, y)).T).min() for each in seen
+        ]
+        assert np.mean(errors) < 0.05
+
+
+def test_a_walker_who_turns_away_from_the_scanner_stays_a_mover():
+    def walker(now):
+        return [(1.0 + max(now - 1.5, 0.0), min(now - 1.5, 0.0), 0.25)]
+
+    seen = movers_during(busy_loop(box(0.0, 0.0, 11.0), [walker]), REST, 8.0)
+    assert all(len(tracks.ids) for tracks in seen[5:])
+
+
 def test_a_walker_keeps_its_true_speed_while_odometry_errs():
     loop = busy_loop(ROOM, [body((4.0, -1.5), (0.0, 1.0))])
     loop.plant.misreading = np.array([0.0, 0.0, 0.5])  # alone, 2 m/s at that distance
@@ -117,7 +187,7 @@ def test_people_who_walk_abreast_are_not_a_wall():
 def test_a_mover_outlasts_a_pillar_and_settles_once_it_stands():
     walker = body((3.0, -1.5), (0.0, 1.0))
     things = [lambda now: walker(min(now, 3.0)), body((1.5, 0.0), (0.0, 0.0), 0.15)]
-    seen = movers_during(busy_loop(ROOM, things), REST, 7.0)
+    seen = movers_during(busy_loop(ROOM, things), REST, 9.0)
     assert {tuple(tracks.ids) for tracks in seen[4:45]} == {tuple(seen[4].ids[:1])} != {()}
     assert not len(seen[-1].ids)
 

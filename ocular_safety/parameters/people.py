@@ -19,7 +19,7 @@ class PeopleParameters(Group):
         0.5, ge=0.05, le=0.95, description="The part of `risk` that is theirs while any is in view."
     )
     deviation: Number = Field(
-        1.2,
+        1.4,
         ge=0.1,
         le=MAX_DEVIATION,
         description="How fast a region grows around a predicted path, m/s; misses raise it.",

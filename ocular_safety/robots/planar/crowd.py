@@ -2,7 +2,7 @@
 
 At a time t after it was seen, a mover is taken to lie within
 
-    radius + deviation * (t + HEAD_START)
+    radius + spread * deviation * (t + HEAD_START)
 
 of its predicted position. Until the robot is at rest, that region must stay off all the ground that
 the stop sweeps, so a stop that turns out shorter than planned is covered too.
@@ -74,9 +74,12 @@ def _closes_on(shape: Struct, path: Struct, x: float, y: float, gap: float) -> b
 
 
 @kernel
-def _mover_arrival(state: Struct, path: Struct, mover: Struct, growth: float, pad: float) -> float:
+def _mover_arrival(state: Struct, path: Struct, mover: Struct, last_resort: bool) -> float:
     """The time along the path at which the mover's region first touches it."""
     forecast, start = mover.forecasts[0], state.now + state.lag
+    growth = 0.0 if last_resort else forecast.spread * state.crowd.deviation
+    pad = 0.0 if last_resort else state.margin
+    stands = forecast.top_speed <= STANDING and forecast.spread <= 1.0
     radius = mover.radius + pad + growth * (max(start - forecast.stamp, 0.0) + HEAD_START)
     closing, time = forecast.top_speed + growth + 1e-9, 0.0
     x, y = predicted(forecast, start)
@@ -88,9 +91,7 @@ def _mover_arrival(state: Struct, path: Struct, mover: Struct, growth: float, pa
         gap = swept_gap(state.shape, path, path.count, x, y)
         spare = gap - radius - growth * time
         # The robot can always leave someone who stands.
-        if spare <= 0.0 and (
-            forecast.top_speed > STANDING or _closes_on(state.shape, path, x, y, gap)
-        ):
+        if spare <= 0.0 and (not stands or _closes_on(state.shape, path, x, y, gap)):
             return max(time + spare / closing, 0.0)
         if time >= path.duration or time + spare / closing > path.duration:
             return math.inf
@@ -140,9 +141,8 @@ def _hidden_arrival(state: Struct, sources: Structs, view: Struct, path: Struct)
 def mover_arrival(state: Struct, path: Struct, last_resort: bool) -> float:
     """Infinite if the robot is at rest first. A last resort avoids only the predicted bodies."""
     crowd, first = state.crowd, math.inf
-    growth, pad = (0.0, 0.0) if last_resort else (crowd.deviation, state.margin)
     for index in range(crowd.count):
-        first = min(first, _mover_arrival(state, path, crowd.movers[index], growth, pad))
+        first = min(first, _mover_arrival(state, path, crowd.movers[index], last_resort))
     return first
 
 

@@ -13,7 +13,7 @@ _FARTHEST = 12.0  # m
 _WIDEST = 1.5  # m
 _JUMP = 0.08  # m between two beams on one surface, besides twice their spacing
 _NOTCH = 0.1  # m deep, between two people who walk abreast
-_LEG, _STRIDE = 0.11, 0.8  # m: the greatest radius, and the greatest distance between two
+_LEG = 0.11  # m of radius, at most
 _ROUNDEST = 0.3  # m; a wider thing's centre is taken to lie no deeper than for this radius
 _HOLE, _HOLE_ANGLE = 0.25, math.radians(10.0)  # the widest gap of no returns in a surface
 _DISTRUST = 100  # scans after a wall had one
@@ -89,21 +89,6 @@ def _run_end(
 
 
 @kernel
-def _merge_legs(tracker: Struct, leg: Struct) -> bool:
-    for other in tracker.blobs[max(tracker.blob_count - 3, 0) : tracker.blob_count]:
-        apart = norm(other.x - leg.x, other.y - leg.y)
-        if other.is_leg and apart < _STRIDE:
-            other.x, other.y = (other.x + leg.x) / 2.0, (other.y + leg.y) / 2.0
-            other.radius = apart / 2.0 + max(other.radius, leg.radius)
-            other.is_leg = other.is_cut = False
-            other.is_faint &= leg.is_faint
-            if leg.hits > other.hits:
-                other.first, other.last, other.hits = leg.first, leg.last, leg.hits
-            return True
-    return False
-
-
-@kernel
 def _keep_blob(tracker: Struct) -> None:
     """The last slot is for the blob in the making, so in dense clutter the farthest gives way."""
     blobs = tracker.blobs
@@ -129,7 +114,7 @@ def _shape_blob(blob: Struct, sensor: Struct, beams: Floats, mean: float) -> Non
     )
     x = depth * (beams[AHEAD, one] + beams[AHEAD, other]) / 2.0
     y = depth * (beams[LEFT, one] + beams[LEFT, other]) / 2.0
-    blob.x, blob.y, blob.radius = sensor.x + x, sensor.y + y, half
+    blob.x, blob.y, blob.radius, blob.distance = sensor.x + x, sensor.y + y, half, mean
     for beam in (wrapped(blob.first, count), wrapped(blob.last, count)):
         distance = beams[RANGE, beam]
         edge = norm(distance * beams[AHEAD, beam] - x, distance * beams[LEFT, beam] - y)
@@ -169,7 +154,6 @@ def find_blobs(tracker: Struct, sensor: Struct, beams: Floats) -> None:
             blob.first, blob.last, blob.hits, blob.is_cut = first, last, hits, is_cut
             blob.is_faint = hits < least_hits or width < _THINNEST
             _shape_blob(blob, sensor, beams, mean)
-            blob.is_leg = blob.radius < _LEG
-            if not (blob.is_leg and _merge_legs(tracker, blob)):
-                _keep_blob(tracker)
+            blob.is_leg, blob.is_stance = blob.radius < _LEG, False
+            _keep_blob(tracker)
         first = last + 1

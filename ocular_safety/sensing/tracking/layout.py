@@ -17,13 +17,16 @@ BLOB = struct(
     x="f8",
     y="f8",
     radius="f8",
+    distance="f8",  # from the scanner
     is_leg="?",
+    is_stance="?",  # two legs, as close together as when someone stands
     is_cut="?",  # something nearer hides a part
     is_faint="?",  # it could be snow
     first="i8",  # the beams of its widest part
     last="i8",
     hits="i8",
     track="i8",
+    misfit="f8",  # the squared distance from where that track was expected
 )
 
 TRACK = struct(
@@ -42,8 +45,8 @@ TRACK = struct(
     first_x="f8",
     first_y="f8",
     moved_at="f8",
-    blob="i8",
-    distance="f8",  # to that blob
+    is_mover="?",
+    is_person="?",  # it has walked, or stood on two legs among walkers
 )
 
 TRACKER = struct(
@@ -58,6 +61,7 @@ TRACKER = struct(
     anchors=("i8", (2 * ANCHORS,)),
     blob_count="i8",
     blobs=(BLOB, (MAX_TRACKS,)),
+    walker_at="f8",  # when a mover last walked
     next_id="i8",
     track_count="i8",
     tracks=(TRACK, (MAX_TRACKS,)),

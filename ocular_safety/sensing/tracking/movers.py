@@ -38,9 +38,8 @@ def _end_test(crowd: Struct, mover: Struct) -> None:
 @kernel
 def _deviation(forecast: Struct, stamp: float, position: tuple[float, float]) -> float:
     x, y = predicted(forecast, stamp)
-    return float(
-        norm(position[0] - x, position[1] - y) / (abs(stamp - forecast.stamp) + HEAD_START)
-    )
+    error, age = norm(position[0] - x, position[1] - y), abs(stamp - forecast.stamp)
+    return float(error / (forecast.spread * (age + HEAD_START)))
 
 
 @kernel
@@ -52,6 +51,7 @@ def report(
     position: tuple[float, float],
     velocity: tuple[float, float],
     radius: float,
+    spread: float,
 ) -> None:
     index = _find(crowd, tracker, identity)
     if index < 0:
@@ -71,6 +71,8 @@ def report(
     if newest.stamp > -math.inf and stamp // _HORIZON > newest.stamp // _HORIZON:
         _end_test(crowd, mover)
         mover.forecasts[1] = mover.forecasts[0]
+        if newest.spread < 1.0:  # a standing person's region is a courtesy, and no forecast
+            tested.stamp = -math.inf
     if tested.stamp > -math.inf:
         needed = _deviation(tested, stamp, position)
         for other in crowd.movers[: crowd.count if needed > mover.score else 0]:
@@ -78,7 +80,7 @@ def report(
                 needed = min(needed, _deviation(other.forecasts[1], stamp, position))
         mover.score = max(mover.score, needed)
     newest.stamp, newest.x, newest.y, mover.radius = stamp, position[0], position[1], radius
-    newest.vx, newest.vy = velocity
+    (newest.vx, newest.vy), newest.spread = velocity, spread
     if not stamp - mover.path_stamp <= _PATH_LIFE:
         newest.has_path, newest.top_speed = False, norm(velocity[0], velocity[1])
 
@@ -132,5 +134,5 @@ def report_all(
     for row in range(len(ids)):
         position = positions[row, 0], positions[row, 1]
         velocity = velocities[row, 0], velocities[row, 1]
-        report(crowd, tracker, ids[row], stamp, position, velocity, radii[row])
+        report(crowd, tracker, ids[row], stamp, position, velocity, radii[row], 1.0)
     return close_report(crowd, tracker)
