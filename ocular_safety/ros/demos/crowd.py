@@ -1,5 +1,6 @@
 """The same careless controller across a crowd, with and without the filter."""
 
+import dataclasses
 import os
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from ocular_safety.simulation.crowds import (
     recorded_crossing,
     synthetic_crossing,
 )
-from ocular_safety.simulation.referee import Referee
+from ocular_safety.simulation.referee import Referee, Run
 from ocular_safety.simulation.walkers import CrowdSimulator
 from ocular_safety.simulation.world import Patch
 
@@ -42,6 +43,12 @@ def _recording(request: Request) -> str:
         return str(request.world.absolute()) if request.world else ""
     files = scene_files(Path(data, "pedestrians").absolute())
     return str(files[request.seed % len(files)])
+
+
+def _until_contact(run: Run) -> Run:
+    """The picture stops there, since legs pass through the robot and leave nothing to see."""
+    truth = [each for each in run.truth if each.stamp - run.started_at <= run.collided_at]
+    return dataclasses.replace(run, truth=truth)
 
 
 def show(request: Request) -> dict[str, dict[str, Any]]:
@@ -68,7 +75,8 @@ def show(request: Request) -> dict[str, dict[str, Any]]:
         )
         referee = Referee(parameters, PLAZA, TIME_LIMIT)
         runs[name] = run_live(file, referee, simulated, driven, is_filtered)
-    titled = dict(zip(("Without the filter", "With ocular_safety"), runs.values(), strict=True))
+    shown = map(_until_contact, runs.values())
+    titled = dict(zip(("Without the filter", "With ocular_safety"), shown, strict=True))
     save_animation(
         titled, PLAZA.model_copy(update={"patches": [_SHOWN]}), parameters, request.out, crowd
     )
