@@ -1,9 +1,13 @@
 import math
+import shutil
 
 import numpy as np
 import pytest
+from conftest import make_filter
 from plant import box, wall
 from walking import body, busy_loop, legs, movers_during
+
+from ocular_safety.logs.bags import Bag
 
 REST = 0.0, 0.0, 0.0
 ROOM = box(0.5, 0.3, 6.0)
@@ -200,3 +204,20 @@ def test_a_scanner_may_change_its_size_and_tracking_may_be_switched_off():
     people = loop.safety.parameters.people.model_copy(update={"from_scans": False})
     loop.safety.reconfigure(loop.safety.parameters.model_copy(update={"people": people}))
     assert not any(len(tracks.ids) for tracks in movers_during(loop, REST, 0.6))
+
+
+@pytest.mark.parametrize(("name", "most"), [("drive_square", 0.05), ("obstacle-avoider", 0.2)])
+def test_a_real_cheap_scanner_shows_few_movers(data, tmp_path, name, most):
+    overrides = {"scan.invalid_is_free": True, "source_timeout": 1.0}
+    senses, counts = make_filter(**overrides).senses, []
+    with Bag(shutil.copytree(data / "neato" / name, tmp_path / name)) as bag:
+        for _, _, transforms in bag.records(["/tf_static"]):
+            senses.frames.update(transforms)
+        for now, topic, record in bag.records(["/odom", "/scan"]):
+            if topic == "/odom":
+                senses.on_odometry(now, record)
+            else:
+                senses.on_scan(now, "scan", record)
+                counts.append(len(senses.people.tracks().ids))
+    assert len(counts) > 150
+    assert np.count_nonzero(counts) < most * len(counts)
