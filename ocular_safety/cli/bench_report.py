@@ -25,6 +25,7 @@ _PROCESS = {
     "max_us": ("worst (µs)", ",.0f"),
     "peer_max_us": ("peer's", ",.0f"),
     "faults": ("faults", "d"),
+    "alarms": ("alarms", "d"),
 }
 # Each is printed for the rows that have its key.
 _REMARKS = {

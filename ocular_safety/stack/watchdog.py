@@ -9,6 +9,8 @@ from ocular_safety.stack.component import Component
 from ocular_safety.stack.heartbeat import BEAT_PERIOD, ECHO, HEARTBEAT, Pulse
 from ocular_safety.stack.ports import ports_of
 
+ALARM = "the filter has died or hangs: sending zeros"
+
 
 class Watchdog(Component):
     period = BEAT_PERIOD
@@ -28,7 +30,7 @@ class Watchdog(Component):
         if self._pulse.is_lost != self._is_alarmed:
             self._is_alarmed = self._pulse.is_lost
             self._on_alarm(self._is_alarmed)
-            self.note("the filter has died or hangs: sending zeros" if self._is_alarmed else "")
+            self.note(ALARM if self._is_alarmed else "")
 
     def close(self, now: float) -> None:
         # The filter may have died too recently to be missed.

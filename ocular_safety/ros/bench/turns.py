@@ -22,6 +22,7 @@ from ocular_safety.ros.simulation import simulation
 from ocular_safety.simulation.shuttle import Shuttle
 from ocular_safety.stack.nodes import process_names
 from ocular_safety.stack.ports import STATUS
+from ocular_safety.stack.watchdog import ALARM
 
 # Out of step with the nodes' timers. In step, a run would time one lucky or unlucky phase.
 _PERIOD = 0.01013  # s
@@ -55,10 +56,11 @@ class Turns(contextlib.ExitStack):
 
     @contextlib.contextmanager
     def timing(self, case: str, size: int) -> Iterator[Row]:
-        """The row is filled on leaving. `faults` counts the statuses of that mode."""
+        """The row is filled on leaving. `faults` counts statuses, and `alarms` the watchdog's."""
         ours, theirs = self.shuttle.filter.microseconds, self.shuttle.peer.microseconds
         del ours[:], theirs[:], self._modes["fault"]
         row: Row = {}
+        alarms = self.live.log().count(ALARM)
         with measured(self.pid) as usage:
             yield row
         if not (ours and theirs):
@@ -66,7 +68,7 @@ class Turns(contextlib.ExitStack):
         row |= timed_row(case, size, [1e3 * each for each in ours]) | usage
         row |= {"peer": "bare relay"} | percentiles([1e3 * each for each in theirs], "peer_")
         row |= {"max_us": max(ours), "peer_max_us": max(theirs), "peer_steps": len(theirs)}
-        row["faults"] = self._modes["fault"]
+        row |= {"faults": self._modes["fault"], "alarms": self.live.log().count(ALARM) - alarms}
 
     def row(self, case: str, size: int, seconds: float, progress: Progress) -> Row:
         with self.timing(case, size) as row:
