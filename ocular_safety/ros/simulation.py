@@ -17,7 +17,7 @@ from ocular_safety.ros.isolation import isolate
 from ocular_safety.ros.processes import Processes
 from ocular_safety.stack.component import Component
 
-_TIME_LIMIT = 240.0  # s, with room for a first start's compiling on a slow machine
+_TIME_LIMIT = 600.0  # s, with room for a first start's compiling on a slow machine
 
 
 class Simulation:
