@@ -24,6 +24,7 @@
     cmd_vel_out_type: Float64MultiArray
     command_timeout: 0.1
     cloud_resolution: 0.0146  # rad between the pixels of these coarse cameras
+    creep_speed: 0.1          # m/s into space that no camera has seen
     observation_sources: [left, rear, right]
     left: {type: pointcloud, topic: left/points}
     rear: {type: pointcloud, topic: rear/points}

@@ -109,6 +109,13 @@ def test_bare_points_vouch_for_the_view_and_a_jump_of_the_clock_voids_it():
     assert look(safety, 0.0, ELSEWHERE).cause == UNSEEN
 
 
+def test_an_absurd_command_that_passed_in_shadow_leaves_the_lattice_whole():
+    safety = overhead(shadow=True)
+    look(safety, 0.0, FLOOR, command=np.full(7, 1e99))
+    assert not look(safety, 0.01, FLOOR).advice.any()
+    assert look(safety, 1.0, FLOOR).advice.any()
+
+
 def test_an_arm_without_a_camera_is_kept_within_its_limits_at_full_speed():
     safety = SafetyFilter(seen_by([]))
     positions, decisions = drive(safety, READY, 2.0 * SLEW, 2.5, None)

@@ -41,13 +41,11 @@ def ram(parameters: ArmParameters, seed: int, is_filtered: bool) -> dict[str, An
         last = fast and fast.filter.last
         wanted = last.command if last else command.velocity
         if wanted.any():
-            share, is_same = (
-                command.velocity @ wanted / (wanted @ wanted),
-                command.velocity == wanted,
-            )
+            share = command.velocity @ wanted / (wanted @ wanted)
+            is_same = np.array_equal(command.velocity, wanted)
             is_calibrated = bool(last) and last.mode == "calibrated"
             is_unseen = bool(last) and last.cause.endswith(CAUSES[UNSEEN])
-            answers.append((now - SETTLING, share, is_same.all(), is_calibrated, is_unseen))
+            answers.append((now - SETTLING, share, is_same, is_calibrated, is_unseen))
 
     loop.listen(ports.command_out, on_output)
     loop.run_until(SETTLING + rammer.DURATION)

@@ -49,10 +49,9 @@ def insert(
     while loop.now < SETTLING + min(controller.seated_at + 0.1, _LONGEST_INSERTION):
         loop.run_until(loop.now + 0.05)
     simulator.close(loop.now)
+    is_seated = hole.is_filled and controller.seated_at < math.inf
     result = {
-        "time": controller.seated_at
-        if hole.is_filled and controller.seated_at < math.inf
-        else None,
+        "time": controller.seated_at if is_seated else None,
         "contacts": simulator.collisions,
         "greatest_force": float(simulator.greatest_force),
         "stiffness": hole.stiffness,

@@ -15,7 +15,8 @@ from ocular_safety.robots.arm.sight import sphere_is_in_sight
 from ocular_safety.robots.arm.slack import aim, aim_at_ball, judge, lowest, velocity_of
 from ocular_safety.robots.arm.stopping import fill_span
 
-_SPARE_SHARE, _WORTH_NARROWING = 0.1, 0.6
+_SPARE_SHARE = 0.1  # of the candidate, beyond what the most urgent row allows
+_WORTH_NARROWING = 0.6  # of the share that is being searched
 
 
 @lean_kernel

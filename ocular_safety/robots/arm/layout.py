@@ -9,7 +9,7 @@ HISTORY = 1024  # commands
 DIRECTIONS = 98  # in which a cell's extent is kept, for masking
 BLOCK = 4  # points of the lattice along a block's side, so that each has a bit in one integer
 MAX_BLOCKS = 32  # along the lattice's side
-EVERY_POINT = -1
+EVERY_POINT = -1  # of a block, as its bits
 
 OBSTACLE, SELF, WORKSPACE, JOINT, UNSEEN, FORCE = range(1, 7)
 CAUSES = (
@@ -122,7 +122,7 @@ STATE = struct(
     pose=POSE,  # there
     zero=SPAN,
     span=SPAN,
-    searched="f8",  # the share of the candidate that the next four are for
+    searched="f8",  # the share of the candidate that `search` and the next three are for
     search=SPAN,
     moves=("f8", (MAX_SPHERES, MAX_JOINTS)),  # of a sphere from `pose`, by the joints from each on
     boxes=("f8", (MAX_SPHERES + 1, 2, 3)),  # around its linearised path; then around a link's

@@ -25,12 +25,12 @@ from ocular_safety.robots.kind import Linearisation
 
 _EVERYWHERE = (-math.inf,) * 3 + (math.inf,) * 3
 _SPACING = 0.03  # m between the points of the lattice, unless it would have too many
-_NEVER = -(2**62)
+_NEVER = -(2**62)  # as a block's period
 _LAST_RESORT = 0.5  # of the margins
 
 
 class Arm:
-    """See `Robot` for the methods. Sensing writes obstacles into `sources`."""
+    """See `Robot` for the methods. Sensing writes into `sources` and the state's `sight`."""
 
     def __init__(self, parameters: ArmParameters) -> None:
         self.axes, self.body = len(parameters.robot.joints), body_of(parameters)

@@ -14,7 +14,8 @@ _HALVINGS = 7
 _AT_REST = 1e-3  # rad/s or m/s
 _PEELING = 0.002  # m for each rad/s gained by steering, so that it leads away and not just along
 _NO_BOUND = 1e3
-_ATTEMPTS, _SETTING_OFF = 4, 0.8
+_ATTEMPTS = 4
+_SETTING_OFF = 0.8  # of a correction; a slower arm would lose by the gate's ramp
 
 
 @kernel
@@ -107,9 +108,7 @@ def _make_sure(states: Structs, sources: Structs, output: Floats) -> None:
     state = states[0]
     last = size(state.sent[(state.sent_count - 1) % HISTORY]) if state.sent_count else 0.0
     for _ in range(_ATTEMPTS):
-        if last > _SETTING_OFF * size(output) or not (
-            size(output) and check(states, sources, output, 1.0)
-        ):
+        if last >= _SETTING_OFF * size(output) or not check(states, sources, output, 1.0):
             return
         share = _SETTING_OFF * _largest_share(state, output)
         for joint in range(len(output)):

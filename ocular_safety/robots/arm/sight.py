@@ -30,10 +30,11 @@ def ball_of(sight: Struct, i: int, j: int, k: int) -> tuple[Point, float]:
 
 @kernel
 def blocks_between(sight: Struct, axis: int, low: float, high: float) -> tuple[int, int]:
-    """The range of those that have a point from `low` to `high` along an axis."""
-    last = BLOCK * sight.shape[axis] - 1.0
-    start = math.ceil(min(max((low - sight.origin[axis]) / sight.spacing, 0.0), last + 1.0))
-    end = math.floor(max(min((high - sight.origin[axis]) / sight.spacing, last), -1.0))
+    """The range of those that have a point from `low` to `high` along an axis. NaN takes all."""
+    last, origin = BLOCK * sight.shape[axis] - 1.0, sight.origin[axis]
+    low, high = (low - origin) / sight.spacing, (high - origin) / sight.spacing
+    start = math.ceil(min(low, last + 1.0) if low > 0.0 else 0.0)
+    end = math.floor(max(high, -1.0) if high < last else last)
     return start // BLOCK, end // BLOCK + 1
 
 
