@@ -114,8 +114,9 @@ def _arm_nodes(drives: int) -> list[dict[str, Any]]:
     if not _has("round trip", *_ROS, "pinocchio"):
         return []
     from ocular_safety.ros.bench.arm_rate import arm_rate
+    from ocular_safety.ros.bench.camera import DENSE
 
-    return [arm_rate(drives * _SECONDS_A_DRIVE / 2)]
+    return [arm_rate(points, drives * _SECONDS_A_DRIVE / 4) for points in (DENSE // 100, DENSE)]
 
 
 def _others(drives: int) -> list[dict[str, Any]]:

@@ -45,6 +45,7 @@ ARM = Kind(
     stops="ocular_safety.reports.stops:of_arm",
     nodes={
         "safety_context": "ocular_safety.stack.arm.payload_node:PayloadNode",
+        "safety_clouds": "ocular_safety.stack.arm.reducer_node:ArmReducerNode",
         "safety_calibration": "ocular_safety.stack.arm.calibration_node:ArmCalibrationNode",
     },
 )

@@ -1,5 +1,6 @@
 """The page docs/topics.md: `python -m ocular_safety.stack.manual > docs/topics.md`."""
 
+import re
 import sys
 from collections import defaultdict
 from typing import Any
@@ -65,8 +66,8 @@ _MEANINGS = {
     "safety_filter/watchdog": "The answer to each heartbeat, which the first command waits for.",
     "safety_filter/tracks": "What moves near the robot, while anything does.",
     "safety_filter/forecasts": "Those tracks with their paths, if `people.model` is set.",
-    "safety_filter/cloud_0": "A point cloud, reduced. The number is its place among the sources.",
-    "safety_filter/settings": "The filter's present parameters and footprint.",
+    "safety_filter/cloud_N": "A point cloud, reduced. N counts its place among the sources.",
+    "safety_filter/settings": "The filter's footprint, and the numbers that clouds are reduced by.",
     "safety_filter/context": "The floor around the robot, or an arm's load.",
     "safety_filter/dynamics": "Predicted braking, lag and error for each floor, speed and axis.",
     "safety_filter/calibration": "The leaves and their thresholds, at 4 Hz.",
@@ -115,7 +116,7 @@ def _table(parameters: StackParameters) -> str:
     choices += [SOURCE_TYPES] if isinstance(parameters, Parameters) else []
     cells: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
     for port, use, node in _uses(parameters):
-        row = cells[port.topic.replace(_DOT, ".")]
+        row = cells[re.sub(r"cloud_\d+", "cloud_N", port.topic.replace(_DOT, "."))]
         types = next((each.values() for each in choices if port.message in each.values()), None)
         row["type"] |= {f"`{name.rpartition('/')[2]}`": None for name in types or [port.message]}
         row["delivery"][port.delivery] = row[use][node.removeprefix("safety_")] = None

@@ -1,6 +1,7 @@
 """Sends an arm's node commands and joint states at 1 kHz over DDS, and times its answers."""
 
 import time
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -9,17 +10,18 @@ from ocular_safety.arrays import Floats
 from ocular_safety.evaluation.bench_rows import Row, timed_row
 from ocular_safety.parameters.schema import FILTER_NODE
 from ocular_safety.records.joints import JointState
-from ocular_safety.records.sensors import Cloud, Command
+from ocular_safety.records.sensors import Command
 from ocular_safety.resources import resource
+from ocular_safety.ros.bench.camera import CAMERA
 from ocular_safety.ros.bench.usage import measured
 from ocular_safety.ros.simulation import simulation
 from ocular_safety.simulation.arm.scenes import simulated_arm, table
 from ocular_safety.stack.arm.ports import ArmPorts
 from ocular_safety.stack.component import Component
+from ocular_safety.stack.nodes import REDUCER
 from ocular_safety.stack.ports import STATUS
 
 _RATE = 1000  # Hz
-_TICKS_PER_CLOUD = 33
 _OVERRIDES = {
     "use_sim_time": False,
     "bundle": "",
@@ -28,7 +30,7 @@ _OVERRIDES = {
 
 
 class _Driver(Component):
-    """An arm that follows at once, and is sent at the table and back by turns."""
+    """An arm that follows at once, and is sent forwards and back by turns."""
 
     period = 1.0 / _RATE
 
@@ -37,15 +39,17 @@ class _Driver(Component):
         self._ports, scene = ArmPorts(parameters), table(parameters, 0)
         self._position = np.array(scene.goal)
         self._velocity: Floats = np.zeros(len(scene.start))
-        low, high = scene.boxes[0]
-        self._points = np.random.default_rng(0).uniform((*low[:2], high[2]), high, (3000, 3))
-        self.sent, self.answered, self.corrected = 0, 0, 0
+        self.counts = Counter[str]()
         self.nanoseconds: list[float] = []
         self.is_ready, self._sent_at, self._wanted = False, list[float](), self._velocity
         ports = self._ports
         super().__init__(
-            [(ports.command_out, self._on_output), (STATUS, self._on_status)],
-            [ports.command_in, ports.joint_states, *ports.sources.values()],
+            [
+                (ports.command_out, self._on_output),
+                (STATUS, self._on_status),
+                *((port, self._on_view) for port in ports.reduced.values()),
+            ],
+            [ports.command_in, ports.joint_states],
         )
 
     def tick(self, now: float) -> None:
@@ -57,40 +61,45 @@ class _Driver(Component):
         self._wanted = np.eye(len(joints))[1] * (0.5 if now % 1.0 < 0.7 else -0.3)
         self._sent_at.append(now)
         self.send(ports.command_in, ports.command(now, self._wanted))
-        self.sent += 1
-        if self.sent % _TICKS_PER_CLOUD == 0:
-            port = list(ports.sources.values())[self.sent // _TICKS_PER_CLOUD % len(ports.sources)]
-            self.send(port, Cloud(now, self._parameters.base_frame_id, self._points))
+        self.counts["sent"] += 1
 
     def _on_status(self, now: float, status: Any) -> None:
-        self.is_ready |= status.decision.mode != "fault"
+        self.is_ready = status.decision.mode != "fault"
+        self.counts["faults"] += not self.is_ready
+
+    def _on_view(self, now: float, view: Any) -> None:
+        self.counts["clouds"] += 1
 
     def _on_output(self, now: float, command: Command) -> None:
         """The node stamps an answer on taking a command, which is the newest sent before then."""
         self._velocity = command.velocity
         if taken := [stamp for stamp in self._sent_at if stamp <= command.stamp]:
             del self._sent_at[: len(taken)]
-            self.answered += 1
-            self.corrected += not np.array_equal(command.velocity, self._wanted)
+            self.counts["answered"] += 1
+            self.counts["corrected"] += not np.array_equal(command.velocity, self._wanted)
             self.nanoseconds.append((now - taken[-1]) * 1e9)
 
 
-def arm_rate(seconds: float) -> Row:
-    """`size` is the rate of commands, and `cpu_share` the share of a core that the node took."""
+def arm_rate(points: int, seconds: float) -> Row:
+    """`size` is the number of points in each of 30 clouds a second."""
     driver = _Driver()
+    counts, times = driver.counts, driver.nanoseconds
     with simulation(driver, resource("config/panda.yaml"), "bench", _OVERRIDES) as live:
-        live.processes.start(FILTER_NODE)
-        live.wait_for(lambda: driver.is_ready and driver.answered > _RATE // 2)
-        before = driver.sent, driver.answered, driver.corrected
-        driver.nanoseconds.clear()
+        for name in (FILTER_NODE, REDUCER):
+            live.processes.start(name)
+        live.processes.start("camera", **CAMERA, points=points)
+        live.wait_for(lambda: driver.is_ready and len(times) > _RATE // 2 and counts["clouds"] > 0)
+        counts.clear()
+        times.clear()
         with measured(live.processes.running[FILTER_NODE].pid) as usage:
             live.wait_until(time.monotonic() + seconds)
-    sent, answered, corrected = np.subtract(
-        (driver.sent, driver.answered, driver.corrected), before
-    ).tolist()
-    shares = {
-        "sent_hz": sent / seconds,
-        "answered_share": answered / sent,
-        "corrected_share": corrected / answered,
+    return {
+        **timed_row("arm_round_trip", points, times),
+        **usage,
+        "max_us": max(times) / 1e3,
+        "faults": counts["faults"],
+        "clouds_hz": counts["clouds"] / seconds,
+        "sent_hz": counts["sent"] / seconds,
+        "answered_share": counts["answered"] / counts["sent"],
+        "corrected_share": counts["corrected"] / counts["answered"],
     }
-    return timed_row("arm_round_trip", _RATE, driver.nanoseconds) | usage | shares

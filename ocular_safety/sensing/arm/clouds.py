@@ -55,6 +55,11 @@ def _is_hidden(chain: Struct, pose: Struct, sensor: Floats, ball: Floats) -> boo
 
 
 @kernel
+def pose_arm(states: Structs, poses: Structs, position: Floats) -> None:
+    place(states[0].chain, position, poses[0])
+
+
+@kernel
 def read_cloud(
     states: Structs,
     poses: Structs,
@@ -66,19 +71,18 @@ def read_cloud(
     resolution: float,
     min_range: float,
 ) -> tuple[int, Floats]:
-    """How many points are valid, and the balls around the obstacles. Fills `poses` and `depths`.
+    """How many points are valid, and the balls around the obstacles. Fills a new `depths`.
 
     `mount[0]` is the sensor's pose, `points` is [x, y, z][point], and `joints` has the positions
     and the velocities when the cloud was taken.
     """
     state, chain, pose = states[0], states[0].chain, poses[0]
-    place(chain, joints[0], pose)
+    pose_arm(states, poses, joints[0])
     pads = np.full(chain.spheres, padding)
     for sphere in range(chain.spheres):
         for joint in range(chain.links[sphere]):
             pads[sphere] += _TIMING * pose.levers[sphere, joint] * abs(joints[1, joint])
     balls, count, valid = np.empty((points.shape[1], 4)), 0, 0
-    depths.fill(np.inf)
     # A cloud that was moved into the base frame no longer says from where it was seen.
     has_rays = mount[0, :, 3].any()
     for index in range(points.shape[1]):

@@ -10,13 +10,14 @@ from numpy.typing import ArrayLike
 from ocular_safety.arrays import Floats
 from ocular_safety.errors import InputError
 from ocular_safety.parameters.arm import ArmParameters
+from ocular_safety.records.arm_view import ArmView
 from ocular_safety.records.joints import JointMotion, JointState, Wrench
 from ocular_safety.records.sensors import MAX_CLOUD_POINTS, Cloud
 from ocular_safety.robots.arm.layout import MAX_BALLS, POSE
 from ocular_safety.robots.arm.robot import Arm
 from ocular_safety.robots.kind import call_each_method
 from ocular_safety.sensing.arm.balls import store_points
-from ocular_safety.sensing.arm.clouds import read_cloud, renew
+from ocular_safety.sensing.arm.clouds import pose_arm, read_cloud, renew
 from ocular_safety.sensing.arm.contact import Contact
 from ocular_safety.sensing.arm.depths import depth_map
 from ocular_safety.sensing.arm.free_space import see
@@ -43,7 +44,6 @@ class ArmSenses:
 
     def configure(self, parameters: ArmParameters) -> None:
         self._parameters, self.contact = parameters, Contact(parameters.contact, parameters.risk)
-        self._depths = depth_map(parameters.cloud_resolution)
         self.robot.states["force_limit"] = self.contact.force_limit
         self.robot.states["stiffness"] = self.contact.stiffness
         for health in self.health:
@@ -95,44 +95,52 @@ class ArmSenses:
             if not fits or (len(given) and not valid):
                 health.problem = "every point is NaN" if fits else _TOO_MANY
 
-    def on_scan(self, now: float, source: str, cloud: Cloud) -> None:
+    def on_scan(self, now: float, source: str, cloud: Cloud | ArmView) -> None:
         if source not in self.clouds:
             raise InputError(f"{source} is not in observation_sources")
         health = self.clouds[source]
         if not health.is_current(now, cloud.stamp):
             return
         with _reading(health, now, cloud.stamp):
-            if cloud.problem:
-                raise InputError(cloud.problem)
-            if cloud.points.shape[1:] != (3,) or len(cloud.points) > MAX_CLOUD_POINTS:
-                raise InputError(f"a cloud {_ROWS}")
-            if not cloud.stamp - self._joints.stamp <= self._joints.timeout:
-                raise InputError("the arm cannot be taken out of it without joint states")
-            self._read(source, cloud)
+            self._store(source, self.view_of(source, cloud) if isinstance(cloud, Cloud) else cloud)
 
-    def _read(self, name: str, cloud: Cloud) -> None:
-        parameters, motion, robot = self._parameters, self.motion, self.robot
-        own, stamp = parameters.sources[name], float(cloud.stamp)
-        arm = robot.states, self._poses
-        view = self._depths, np.array(self._mount(cloud.frame, stamp)[None, :3], order="C")
+    def view_of(self, source: str, cloud: Cloud) -> ArmView:
+        """The work that grows with the number of points, which another process can do."""
+        if cloud.problem:
+            raise InputError(cloud.problem)
+        if cloud.points.shape[1:] != (3,) or len(cloud.points) > MAX_CLOUD_POINTS:
+            raise InputError(f"a cloud {_ROWS}")
+        if not cloud.stamp - self._joints.stamp <= self._joints.timeout:
+            raise InputError("the arm cannot be taken out of it without joint states")
+        parameters, motion, stamp = self._parameters, self.motion, float(cloud.stamp)
+        own, depths = parameters.sources[source], depth_map(parameters.cloud_resolution)
+        mount = np.array(self._mount(cloud.frame, stamp)[None, :3], order="C")
+        joints = np.array([motion.position_at(stamp), motion.before(stamp).values[1]])
         valid, balls = read_cloud(
-            *arm,
-            *view,
-            np.array(cloud.points.T, np.float32, order="C"),
-            np.array([motion.position_at(stamp), motion.before(stamp).values[1]]),
+            self.robot.states,
+            self._poses,
+            depths,
+            mount,
+            np.require(cloud.points.T, np.float32, ("C", "W", "A")),
+            joints,
             parameters.body_padding,
             parameters.cloud_resolution,
             own.min_range,
         )
         if not (valid or own.invalid_is_free):
             raise InputError("no point is valid; if that means no return, set invalid_is_free")
-        no_return, number = (
-            -math.inf if own.invalid_is_free else math.inf,
-            list(self.clouds).index(name),
-        )
-        if not renew(*arm, robot.sources, number, balls, *view, no_return, stamp):
+        return ArmView(stamp, self.frames.base, mount, joints[0], balls, depths)
+
+    def _store(self, source: str, view: ArmView) -> None:
+        robot, number = self.robot, list(self.clouds).index(source)
+        if view.problem or len(view.joints) != robot.axes:
+            raise InputError(view.problem or "it was reduced for another arm")
+        no_return = -math.inf if self._parameters.sources[source].invalid_is_free else math.inf
+        arm, depths, mount = (robot.states, self._poses), view.depths, view.mount
+        pose_arm(*arm, view.joints)
+        if not renew(*arm, robot.sources, number, view.balls, depths, mount, no_return, view.stamp):
             raise InputError(_TOO_MANY)
-        see(*arm, *view, no_return, stamp)
+        see(*arm, depths, mount, no_return, view.stamp)
 
     def on_wrench(self, now: float, wrench: Wrench) -> None:
         if not self.wrench.is_current(now, wrench.stamp):

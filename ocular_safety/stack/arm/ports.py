@@ -11,7 +11,14 @@ from ocular_safety.parameters.arm import ArmParameters
 from ocular_safety.records.sensors import Command
 from ocular_safety.sensing.arm.joints import places
 from ocular_safety.stack.component import Handler, Port
-from ocular_safety.stack.ports import CALIBRATION, DYNAMICS, JOINT_COMMAND_TYPES, StackPorts
+from ocular_safety.stack.motion_inputs import mount_inputs
+from ocular_safety.stack.ports import (
+    CALIBRATION,
+    DYNAMICS,
+    JOINT_COMMAND_TYPES,
+    StackPorts,
+    reduced_ports,
+)
 
 if TYPE_CHECKING:
     from ocular_safety.filter.safety_filter import SafetyFilter
@@ -23,6 +30,7 @@ class ArmPorts(StackPorts):
         types = parameters.cmd_vel_in_type, parameters.cmd_vel_out_type
         super().__init__(parameters, *(JOINT_COMMAND_TYPES[name] for name in types))
         self._joints = parameters.robot.joints
+        self.reduced = reduced_ports(parameters, "ocular_safety/msg/ArmView")
         self.joint_states = Port(parameters.joint_states_topic, "sensor_msgs/msg/JointState")
         self.wrench = Port(parameters.contact.wrench_topic, "geometry_msgs/msg/WrenchStamped")
 
@@ -53,12 +61,11 @@ def filter_inputs(
     timed: list[tuple[Port, Handler]] = [
         (ports.joint_states, senses.on_joint_state),
         (ports.wrench, senses.on_wrench),
-        *((port, functools.partial(on_source, name)) for name, port in ports.sources.items()),
+        *((port, functools.partial(on_source, name)) for name, port in ports.reduced.items()),
         (DYNAMICS, knowledge.on_dynamics),
         (CALIBRATION, knowledge.on_calibration),
     ]
     return [
         *((port, safety.in_time(handler)) for port, handler in timed),
-        (ports.tf, lambda now, transforms: senses.frames.update_moving(transforms)),
-        (ports.tf_static, lambda now, transforms: senses.frames.update(transforms)),
+        *mount_inputs(ports, senses.frames),
     ]
