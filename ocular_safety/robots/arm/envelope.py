@@ -26,13 +26,19 @@ def check(states: Structs, sources: Structs, candidate: Floats, margin_share: fl
     fill_span(state, candidate, 1.0, state.span)
     margin, self_margin = margin_share * state.margin, margin_share * state.self_margin
     state.row_count, state.searched, state.soonest, chain = 0, math.inf, math.inf, state.chain
-    holds = _narrow(state, candidate, _joints_hold(state) & _force_holds(state))
-    holds = _narrow(state, candidate, holds & _is_in_workspace(state, margin))
-    holds = _narrow(state, candidate, holds & _links_are_apart(state, self_margin))
-    for link in range(chain.joints, 0, -1):
-        holds = _narrow(state, candidate, link_is_clear(state, sources, link, margin, holds))
-    for sphere in range(chain.spheres - 1 if state.sight.is_used else -1, chain.starts[1] - 1, -1):
-        holds = _narrow(state, candidate, sphere_is_in_sight(state, sphere, holds))
+    holds = _joints_hold(state) & _force_holds(state)
+    moving = chain.spheres - chain.starts[1] if state.sight.is_used else 0
+    # From the tool inwards, and the cheapest first. In one loop, `_narrow` is compiled only once.
+    for stage in range(-2, chain.joints + moving):
+        _narrow(state, candidate, holds)
+        if stage == -2:
+            holds &= _is_in_workspace(state, margin)
+        elif stage == -1:
+            holds &= _links_are_apart(state, self_margin)
+        elif stage < chain.joints:
+            holds = link_is_clear(state, sources, chain.joints - stage, margin, holds)
+        else:
+            holds = sphere_is_in_sight(state, chain.spheres - 1 - stage + chain.joints, holds)
     return 0 if holds else int(state.rows[_most_urgent(state)].cause)
 
 
@@ -46,8 +52,8 @@ def _most_urgent(state: Struct) -> int:
 
 
 @kernel
-def _narrow(state: Struct, candidate: Floats, holds: bool) -> bool:
-    """Bounds the spheres' paths, and passes `holds` on.
+def _narrow(state: Struct, candidate: Floats, holds: bool) -> None:
+    """Bounds the spheres' paths.
 
     Once the candidate has failed, rows are looked for only as far as a correction could go. The
     length of a stop grows with the square of its speed at most.
@@ -59,7 +65,6 @@ def _narrow(state: Struct, candidate: Floats, holds: bool) -> bool:
         state.searched = share
         fill_span(state, candidate, share, state.search)
         _bound_spheres(state, state.search)
-    return holds
 
 
 @kernel

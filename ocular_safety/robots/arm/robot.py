@@ -26,6 +26,7 @@ from ocular_safety.robots.kind import Linearisation
 _EVERYWHERE = (-math.inf,) * 3 + (math.inf,) * 3
 _SPACING = 0.03  # m between the points of the lattice, unless it would have too many
 _NEVER = -(2**62)  # as a block's period
+_ATTEMPTS = 4
 _LAST_RESORT = 0.5  # of the margins
 
 
@@ -112,7 +113,13 @@ class Arm:
 
     def corrected(self, candidate: Floats, correction: Floats) -> Floats:
         output = np.empty(self.axes)
-        rows.correct(self.states, self.sources, candidate, correction, output)
+        is_setting_off = rows.correct(self.states, candidate, correction, output)
+        # The rows are a guess at what binds. If the gate refused this, its ramp would hold the arm
+        # at rest for good.
+        for _ in range(_ATTEMPTS * is_setting_off):
+            if not self.obstruction(output, last_resort=False):
+                break
+            rows.back_off(self.states, output)
         return output
 
     def ramp(self, command: Floats) -> Floats:

@@ -4,7 +4,6 @@ import math
 
 from ocular_safety.arrays import Floats
 from ocular_safety.jit import Struct, Structs, kernel, lean_kernel
-from ocular_safety.robots.arm.envelope import check
 from ocular_safety.robots.arm.layout import HISTORY, ROWS
 from ocular_safety.robots.arm.limits import allowed_share, size
 from ocular_safety.robots.arm.slack import ROUNDING, slack
@@ -14,7 +13,6 @@ _HALVINGS = 7
 _AT_REST = 1e-3  # rad/s or m/s
 _PEELING = 0.002  # m for each rad/s gained by steering, so that it leads away and not just along
 _NO_BOUND = 1e3
-_ATTEMPTS = 4
 _SETTING_OFF = 0.8  # of a correction; a slower arm would lose by the gate's ramp
 
 
@@ -79,10 +77,11 @@ def linearise(
 
 
 @lean_kernel
-def correct(
-    states: Structs, sources: Structs, candidate: Floats, correction: Floats, output: Floats
-) -> None:
-    """Slows the solution until the true rows hold, or stays on the path if that is nearer."""
+def correct(states: Structs, candidate: Floats, correction: Floats, output: Floats) -> bool:
+    """Slows the solution until the true rows hold, or stays on the path if that is nearer.
+
+    True if this is the last round, and the arm is setting off.
+    """
     state, speed = states[0], size(candidate)
     for joint in range(len(output)):
         steered = min(max(correction[1 + joint], -state.max_steering), state.max_steering)
@@ -97,19 +96,13 @@ def correct(
     if not math.sqrt(missed) < (1.0 - state.share) * speed:
         for joint in range(len(output)):
             output[joint] = state.share * candidate[joint]
-    if not state.is_steering:
-        _make_sure(states, sources, output)
-
-
-@kernel
-def _make_sure(states: Structs, sources: Structs, output: Floats) -> None:
-    """The rows are a guess at what binds. If the gate refused an arm that is setting off, its ramp
-    would hold it at rest for good."""
-    state = states[0]
     last = size(state.sent[(state.sent_count - 1) % HISTORY]) if state.sent_count else 0.0
-    for _ in range(_ATTEMPTS):
-        if last >= _SETTING_OFF * size(output) or not check(states, sources, output, 1.0):
-            return
-        share = _SETTING_OFF * _largest_share(state, output)
-        for joint in range(len(output)):
-            output[joint] *= share
+    return not state.is_steering and last < _SETTING_OFF * size(output)
+
+
+@lean_kernel
+def back_off(states: Structs, output: Floats) -> None:
+    """Slows `output` to well within the rows."""
+    share = _SETTING_OFF * _largest_share(states[0], output)
+    for joint in range(len(output)):
+        output[joint] *= share

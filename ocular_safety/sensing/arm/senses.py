@@ -15,6 +15,7 @@ from ocular_safety.records.joints import JointMotion, JointState, Wrench
 from ocular_safety.records.sensors import MAX_CLOUD_POINTS, Cloud
 from ocular_safety.robots.arm.layout import MAX_BALLS, POSE
 from ocular_safety.robots.arm.robot import Arm
+from ocular_safety.robots.arm.rows import back_off
 from ocular_safety.robots.kind import call_each_method
 from ocular_safety.sensing.arm.balls import store_points
 from ocular_safety.sensing.arm.clouds import pose_arm, read_cloud, renew
@@ -184,4 +185,5 @@ def compile_kernels(senses: ArmSenses) -> None:
         senses.on_scan(0.0, name, Cloud(0.0, senses.frames.base, np.ones((2, 3))))
         senses.on_points(0.0, [[1.0, 0.0, 0.0]])
     call_each_method(senses.robot, senses.motion.latest)
+    back_off(senses.robot.states, np.zeros(senses.robot.axes))
     senses.forget()
