@@ -41,7 +41,7 @@ def ram(parameters: ArmParameters, seed: int, is_filtered: bool) -> dict[str, An
         last = fast and fast.filter.last
         wanted = last.command if last else command.velocity
         if wanted.any():
-            share = command.velocity @ wanted / (wanted @ wanted)
+            share = float(command.velocity @ wanted / (wanted @ wanted))
             is_same = np.array_equal(command.velocity, wanted)
             is_calibrated = bool(last) and last.mode == "calibrated"
             is_unseen = bool(last) and last.cause.endswith(CAUSES[UNSEEN])

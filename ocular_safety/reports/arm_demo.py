@@ -39,9 +39,8 @@ class _Panel:
 
     def show(self, time: float) -> None:
         run, time = self._run, time / _SLOWING
-        position = run.truth[
-            min(int(np.searchsorted(self._times, time)), len(self._times) - 1)
-        ].position
+        shown = min(time, run.collided_at - run.started_at, self._times[-1])
+        position = run.truth[int(np.searchsorted(self._times, shown))].position
         self._links.set_paths(self._outlines(position))
         caption, colour = f"{run.scene.payload:g} kg in the hand", WALL
         if run.statuses:
