@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>ocular_safety</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>A ROS 2 safety filter with calibrated stopping distances</description>
   <maintainer email="maintainers@users.noreply.ocularsafety.example">Ocularsafety maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -28,7 +28,7 @@ def doctor(
     from ocular_safety.ros.doctor.survey import take_survey
 
     survey = take_survey(parameters, namespace, seconds)
-    findings, is_running = diagnose(parameters, survey), survey.status is not None
+    findings, is_running = diagnose(parameters, survey), survey.shows_filter
     if as_json:
         listed = list(map(dataclasses.asdict, findings))
         print_json({"healthy": not findings, "filter_running": is_running, "findings": listed})

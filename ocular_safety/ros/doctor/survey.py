@@ -53,6 +53,11 @@ class Survey:
     sim_times: list[float] = field(default_factory=list)
     status: Any = None  # the filter's latest
 
+    @property
+    def shows_filter(self) -> bool:
+        """One whose clock stands still sends no status, but has its publisher."""
+        return self.status is not None or bool(self.publishers_on(STATUS.topic))
+
     def resolve(self, name: str) -> str:
         return name if name.startswith("/") else f"{self.namespace.rstrip('/')}/{name}"
 
