@@ -22,6 +22,7 @@ from ocular_safety.logs.log import Log
 from ocular_safety.logs.measured_stops import MeasuredStop
 from ocular_safety.records.knowledge import CompactModel, Context, Dynamics
 from ocular_safety.records.motion import BrakingTable, Doubt
+from ocular_safety.training.directions import narrow_directions
 from ocular_safety.training.model.fit import Errors, FittedModel
 from ocular_safety.training.remarks import (
     describe_leaf,
@@ -151,7 +152,7 @@ class Findings:
             "estimates": {name: asdict(each) for name, each in shared.items()},
             "step_errors": errors and {name: rms.tolist() for name, rms in asdict(errors).items()},
             "advice": self.advice,
-            "notes": notes_of(self.logs),
+            "notes": notes_of(self.logs) + narrow_directions(stops),
         }
 
 

@@ -16,9 +16,12 @@ from ocular_safety.calibration.thresholds import Thresholds
 from ocular_safety.conformal.threshold import samples_needed, split_threshold
 from ocular_safety.errors import InputError
 from ocular_safety.evaluation.experiments.own_logs import try_own_logs
+from ocular_safety.progress import silent
 from ocular_safety.training import pipeline
+from ocular_safety.training.directions import narrow_directions
 from ocular_safety.training.pipeline import Options, calibrate_logs
 from ocular_safety.training.splits import block_length, choose_fitting, run_length
+from ocular_safety.training.stop_scores import stops_in
 
 PARAMETERS = robot_parameters(risk=0.05)
 OWN = Options(model=dynamics_model(loss=0.1, std=0.005, features=1), latency=LATENCY)
@@ -154,6 +157,21 @@ def test_ten_minutes_of_stops_bear_a_weak_correlation_but_not_a_strong_one():
 
     assert accepted(0.15) > 0.85
     assert accepted(0.6) < 0.01
+
+
+@pytest.mark.parametrize("has_reference", [True, False])
+@pytest.mark.parametrize("degrees", [40.0, 170.0])
+def test_fast_stops_in_few_directions_are_remarked_on(degrees, has_reference):
+    log = planted_log([2.0] * 12 + [0.5] * 4)
+    found = stops_in([log], PARAMETERS.robot, silent)[0]
+    # Across the seam at 180 degrees. The slow stops turn further, and the gyro has a bias.
+    headings = np.radians([*np.linspace(160.0, 160.0 + degrees, 12), 340.0, 380.0, 420.0, 460.0])
+    held = [time for stop in found for time in (stop.time - 0.1, stop.track[-1, 0] + 0.1)]
+    log.reference[:, 3] = yaws = np.interp(log.reference[:, 0], held, np.repeat(headings, 2))
+    log.imu[:, 3] = np.gradient(yaws, log.imu[:, 0]) + 0.01
+    log.reference = log.reference if has_reference else log.reference[:0]
+    said = "".join(narrow_directions(found))
+    assert "from 2.0 m/s or more span about 40 of 180" in said if degrees < 90.0 else not said
 
 
 def test_a_short_drive_gives_a_bundle_that_holds_and_saves_time(sim_parameters):

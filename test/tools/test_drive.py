@@ -71,6 +71,21 @@ def test_on_ice_it_stays_inside_and_stops_often_from_every_speed():
     assert math.hypot(*truth[-1].velocity) < 0.03
 
 
+def test_it_varies_its_heading_from_stop_to_stop_and_stays_inside():
+    rig, tally = survey(skidding(), 120.0)
+    stops = []  # the speed and the true heading
+    rig.driver.on_outcome = lambda outcome: stops.extend(
+        (abs(velocity[0]), rig.robot.plant.pose[2])
+        for velocity in outcome.manoeuvre.velocities[-1:]
+        if outcome.is_complete and velocity[0]
+    )
+    assert (rig.run().reach < (6.0, 2.5)).all()
+    speeds, headings = np.array(stops).T
+    assert np.mean(np.abs(np.sin(headings)) > 0.5) >= 0.2  # over 30 degrees off the long axis
+    assert np.median(np.abs(np.diff(headings))) > 0.15
+    assert (speeds > 1.6).sum() >= 0.15 * tally.stops >= 4
+
+
 def test_it_goes_where_the_count_is_least():
     rig, tally = survey(skidding(), 25.0)
     thin = next(cell for cell in tally.wanted if cell.kind == "turning")

@@ -52,6 +52,7 @@ def try_own_logs(
     """One bundle for all floors, and a row for each.
 
     The simulator's truth measures the fresh stops: in the same hall, `elsewhere` or `askew`.
+    Askew, they all keep to one line, which the calibration did not favour.
     """
     camera = parameters.camera.model_copy(update={"topic": ""})
     plain = parameters.model_copy(
@@ -111,7 +112,7 @@ def _drive(parameters: Parameters, ground: _Ground, seed: int, seconds: float) -
     tiles = [Patch(floor=floor, box=box, friction=random.uniform(*grips)) for box in boxes]
     tiled = world.model_copy(update={"patches": tiles, "start": (0.0, 0.0, _ASKEW * askew)})
     robot = parameters.model_copy(update={"reference_odom_topic": ""})  # only the log hears it
-    simulated_drive(robot, tiled, seed, seconds, [collector])
+    simulated_drive(robot, tiled, seed, seconds, [collector], keeps_line=askew)
     return collector.log(f"{floor} {seed}", floor)
 
 

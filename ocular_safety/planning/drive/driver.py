@@ -10,7 +10,7 @@ from ocular_safety.errors import InputError
 from ocular_safety.parameters.schema import Parameters
 from ocular_safety.planning.drive.filter_link import FilterLink
 from ocular_safety.planning.drive.localiser import Localiser
-from ocular_safety.planning.drive.manoeuvres import Outcome, Programme
+from ocular_safety.planning.drive.manoeuvres import Outcome, Programme, cornering
 from ocular_safety.planning.drive.room import Area, Room
 from ocular_safety.records.sensors import Command, Odometry
 from ocular_safety.stack.component import Component
@@ -21,6 +21,8 @@ _LEAST_REST = 0.5  # s from the zero
 _LONGEST_WAIT = 60.0  # s without a manoeuvre that was driven to its end
 _LATE = 1.0  # s by which the filter's ramp may be slower than `robot.braking`
 _AIM_GAIN, _AIMED, _LONGEST_AIM = 3.0, 0.05, 10.0  # 1/s, rad, s
+_SWERVE_GAIN, _LEAST_SWERVE = 10.0, 0.6  # 1/s; s of steering, however short the run-up
+_AHEAD = 3.0 * PERIOD  # s by which a swerve's command leads the filter's ramp
 
 
 class Driver(Component):
@@ -40,7 +42,9 @@ class Driver(Component):
         self.on_outcome: Callable[[Outcome], None] = lambda outcome: None
         self._robot, self._frame = parameters.robot, parameters.base_frame_id
         self._room, self._programme, self._duration = Room(area, self._robot), programme, duration
+        self._cornering = cornering(parameters)
         self._outcome: Outcome | None = None
+        self._is_swerving = False
         self._leg, self._leg_at, self._steady_at = 0, 0.0, math.inf
         self._ticked_at, self._waited = math.nan, 0.0
         ports = Ports(parameters)
@@ -109,6 +113,7 @@ class Driver(Component):
         self.is_over = manoeuvre is None
         self._outcome = Outcome(manoeuvre) if manoeuvre else None
         self._leg, self._leg_at, self._steady_at = 0, now, math.inf
+        self._is_swerving = True
 
     def _end(self, outcome: Outcome, is_disturbed: bool) -> None:
         outcome.is_complete &= not is_disturbed
@@ -121,8 +126,14 @@ class Driver(Component):
     def _follow(self, now: float, outcome: Outcome) -> Floats | None:
         """None when it is time for the zero."""
         manoeuvre = outcome.manoeuvre
-        if manoeuvre.heading is not None:
-            return self._aim(now, manoeuvre.heading)
+        if manoeuvre.heading is not None and self._is_swerving:
+            if not manoeuvre.velocities:
+                return self._aim(now, manoeuvre.heading, _AIM_GAIN)
+            velocity = self._aim(now, manoeuvre.heading, _SWERVE_GAIN)
+            run_up = max(manoeuvre.ramp(self._robot), _LEAST_SWERVE)
+            if velocity is not None and now - self._leg_at < run_up:
+                return self._swerve(manoeuvre.velocities[0], velocity[2])
+            self._is_swerving = False
         if now - self._steady_at >= manoeuvre.hold - PERIOD / 2.0:
             self._leg, self._leg_at, self._steady_at = self._leg + 1, now, math.inf
         if self._leg == len(manoeuvre.velocities):
@@ -136,7 +147,7 @@ class Driver(Component):
         is_cut = self._steady_at < math.inf or now - self._leg_at > ramp + _LATE
         return None if is_cut else velocity
 
-    def _aim(self, now: float, heading: float) -> Floats | None:
+    def _aim(self, now: float, heading: float, gain: float) -> Floats | None:
         robot = self._robot
         present, left = (
             math.remainder(heading - self.localiser.pose_at(time)[2], math.tau)
@@ -144,9 +155,16 @@ class Driver(Component):
         )
         if max(abs(left), abs(present) / 2.0) <= _AIMED or now - self._leg_at > _LONGEST_AIM:
             return None
-        rate = min(_AIM_GAIN * abs(left), math.sqrt(2.0 * robot.braking[2] * abs(left)))
+        rate = min(gain * abs(left), math.sqrt(2.0 * robot.braking[2] * abs(left)))
         rate = min(max(rate, robot.deadband[2]), robot.max_velocity[2])
         return np.array([0.0, 0.0, math.copysign(rate, left)])
+
+    def _swerve(self, velocity: Floats, turn: float) -> Floats:
+        """Asks for little more than the filter passes, which would scale the turn down too."""
+        most = np.abs(self.link.output) + _AHEAD * np.array(self._robot.braking)
+        most = np.maximum(most, self._robot.deadband)
+        most[2] = min(most[2], self._cornering / math.hypot(*np.minimum(most, abs(velocity))[:2]))
+        return np.clip(np.append(velocity[:2], turn), -most, most)
 
     def _stays_inside(self, now: float) -> bool:
         """Both as the robot moves and as it has been told to."""

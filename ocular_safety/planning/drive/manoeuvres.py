@@ -8,12 +8,14 @@ import numpy as np
 
 from ocular_safety.arrays import Floats
 from ocular_safety.parameters.robot import RobotParameters
+from ocular_safety.parameters.schema import Parameters
 from ocular_safety.planning.drive.room import Room
 from ocular_safety.records.sensors import Triple
 
 STEADY = 0.75  # s of an unchanged command before a stop
 SPARE = 0.2  # m that a plan keeps clear, since the robot does not follow it exactly
 
+_CORNERING = 0.85  # of the filter's cap
 _BEARINGS = np.linspace(-math.pi, math.pi, 72, endpoint=False)
 _TURN_COST = 0.1  # of the free length, for each radian
 _LEAST_TURN = 0.15  # rad
@@ -23,7 +25,7 @@ _LEAST_TURN = 0.15  # rad
 class Manoeuvre:
     """From rest, each of `velocities` for `hold` seconds once the filter passes it; then zero.
 
-    With a `heading` instead, a turn on the spot until the robot faces that way.
+    The robot steers for a `heading` while it speeds up, or without `velocities` on the spot.
     """
 
     velocities: tuple[Floats, ...] = ()
@@ -31,11 +33,14 @@ class Manoeuvre:
     heading: float | None = None
 
     def run(self, robot: RobotParameters) -> float:
-        """The metres driven before the zero. The filter ramps up at `robot.braking` at least."""
-        first = self.velocities[0]
-        ramp = max(abs(first[axis]) / robot.braking[axis] for axis in range(3) if first[axis])
+        """The metres driven before the zero."""
         speeds = [math.hypot(*velocity[:2]) for velocity in self.velocities]
-        return float(speeds[0] * ramp / 2.0 + sum(speeds) * self.hold)
+        return float(speeds[0] * self.ramp(robot) / 2.0 + sum(speeds) * self.hold)
+
+    def ramp(self, robot: RobotParameters) -> float:
+        """The seconds to reach the first velocity. The filter allows `robot.braking` at least."""
+        first = self.velocities[0]
+        return float(max(abs(first[axis]) / robot.braking[axis] for axis in np.flatnonzero(first)))
 
 
 @dataclass
@@ -52,6 +57,11 @@ class Programme(Protocol):
         """None when there is nothing left to do. The robot is at rest."""
 
     def learn(self, room: Room, outcome: Outcome) -> None: ...
+
+
+def cornering(parameters: Parameters) -> float:
+    """The sideways acceleration that a manoeuvre may ask for, m/s²."""
+    return _CORNERING * parameters.cornering_share * parameters.robot.braking[0]
 
 
 def roomiest_turn(

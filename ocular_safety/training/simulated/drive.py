@@ -67,10 +67,11 @@ def simulated_drive(
     seconds: float,
     listeners: Iterable[Component] = (),
     area: Area = AREA,
+    keeps_line: bool = False,
 ) -> Tally:
     """A survey of the area round the world's start. A `LogCollector` may be among `listeners`."""
     tally = Tally(parameters)
-    survey = Survey(parameters, tally, np.random.default_rng([seed, 3]))
+    survey = Survey(parameters, tally, np.random.default_rng([seed, 3]), keeps_line)
     driver = Driver(parameters, area, survey, seconds)
     run_driver(parameters, world, seed, driver, [tally, *listeners])
     if driver.problem:
