@@ -76,8 +76,9 @@ def replay(bag: Bag, parameters: StackParameters, namespace: str, progress: Prog
 
     def on_motion(now: float, record: Any) -> None:
         if isinstance(parameters, ArmParameters):
-            latest, result.joints = safety.senses.motion.latest, parameters.robot.joints
-            tool = safety.senses.robot.body.tool_at(latest.values[0])[0]
+            senses: Any = safety.senses
+            latest, result.joints = senses.motion.latest, parameters.robot.joints
+            tool = senses.robot.body.tool_at(latest.values[0])[0]
             result.motion.append((record.stamp, latest.values[1], tool[:2].copy()))
         else:
             result.motion.append((record.stamp, record.velocity, record.pose[:2]))
