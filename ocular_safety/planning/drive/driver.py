@@ -164,7 +164,7 @@ class Driver(Component):
         most = np.abs(self.link.output) + _AHEAD * np.array(self._robot.braking)
         most = np.maximum(most, self._robot.deadband)
         most[2] = min(most[2], self._cornering / math.hypot(*np.minimum(most, abs(velocity))[:2]))
-        return np.clip(np.append(velocity[:2], turn), -most, most)
+        return np.asarray(np.clip(np.append(velocity[:2], turn), -most, most))
 
     def _stays_inside(self, now: float) -> bool:
         """Both as the robot moves and as it has been told to."""
