@@ -7,7 +7,6 @@ braking could have. The IMU says how fast that really is, and the reference rese
 import bisect
 import math
 from collections import deque
-from operator import attrgetter
 
 from ocular_safety.arrays import Floats
 from ocular_safety.parameters.robot import GRAVITY
@@ -64,8 +63,10 @@ class MotionEstimator:
 
     def forget(self) -> None:
         self.latest = Motion(-math.inf, (0.0, 0.0, 0.0), (0.0, 0.0, 0.0))
-        self._history = [self.latest]
-        self._readings: deque[tuple[float, Triple, Triple]] = deque(maxlen=256)
+        # Bare numbers, since each kept tuple brings the garbage collector's next pause nearer.
+        self._stamps: list[float] = []  # of the estimates before the latest
+        self._history: list[float] = []  # their positions and velocities, six numbers each
+        self._readings: deque[tuple[float, ...]] = deque(maxlen=256)  # stamp, wheels, losses
         # The latest readings, in the base frame. No IMU, no acceleration.
         self.wheels: Triple = (0.0, 0.0, 0.0)
         self.reference: tuple[float, Triple] = -math.inf, (0.0, 0.0, 0.0)
@@ -80,7 +81,7 @@ class MotionEstimator:
         """Whether the robot may be skidding, and nothing measures how far."""
         if not self._readings or self.latest.stamp - self.reference[0] <= self._timeout:
             return False
-        return math.dist(self.latest.velocity[:2], self._readings[-1][1][:2]) > _SKID
+        return math.dist(self.latest.velocity[:2], self.wheels[:2]) > _SKID
 
     def on_wheels(self, odometry: Odometry) -> None:
         # Wheel odometry often names a frame on the floor below the base, without any TF for it.
@@ -111,10 +112,12 @@ class MotionEstimator:
             driven = self._timeout if self._readings else 0.0
         position = advance(previous.position, mean, driven)
         self.latest = Motion(stamp, position, velocity, slope, self._over_ground(stamp))
-        self._readings.append((stamp, wheels, losses))
-        self._history.append(self.latest)
-        if len(self._history) > 2 * _HISTORY:
-            del self._history[:_HISTORY]
+        self._readings.append((stamp, *wheels, *losses))
+        if elapsed < math.inf:
+            self._stamps.append(previous.stamp)
+            self._history += previous.position + previous.velocity
+            if len(self._stamps) > 2 * _HISTORY:
+                del self._stamps[:_HISTORY], self._history[: 6 * _HISTORY]
 
     def on_imu(self, imu: Imu) -> None:
         mount = self._frames.mount(imu.frame)
@@ -144,26 +147,26 @@ class MotionEstimator:
         self.reference = odometry.stamp, _in_base(odometry.velocity, mount)
         since = [reading for reading in self._readings if reading[0] > odometry.stamp]
         vx, vy, turn = self.reference[1]
-        for _, wheels, losses in since or [(0.0, self._readings[-1][1], (0.0, 0.0, 0.0))]:
-            vx, vy = _coast(vx, wheels[0], losses[0]), _coast(vy, wheels[1], losses[1])
-            turn = _coast(turn, wheels[2], losses[2])
+        for reading in since or [(0.0, *self.wheels, 0.0, 0.0, 0.0)]:
+            vx, vy, turn = map(_coast, (vx, vy, turn), reading[1:4], reading[4:])
         self.latest.velocity = vx, vy, turn
 
     def remembers(self, stamp: float) -> bool:
         """Whether `position_at` knows this time, give or take `source_timeout`."""
-        first = self._history[min(1, len(self._history) - 1)]
-        return first.stamp - self._timeout <= stamp <= self.latest.stamp + self._timeout
+        first = self._stamps[0] if self._stamps else self.latest.stamp
+        return first - self._timeout <= stamp <= self.latest.stamp + self._timeout
 
     def position_at(self, stamp: float) -> Triple:
-        known = self.latest
-        if stamp == known.stamp:
-            return known.position
-        if stamp < known.stamp:
-            known = self._history[bisect.bisect(self._history, stamp, key=attrgetter("stamp"))]
-        offset = stamp - known.stamp
+        known, position, velocity = self.latest.stamp, self.latest.position, self.latest.velocity
+        if stamp == known:
+            return position
+        if stamp < known and (index := bisect.bisect(self._stamps, stamp)) < len(self._stamps):
+            x, y, yaw, vx, vy, turn = self._history[6 * index : 6 * index + 6]
+            known, position, velocity = self._stamps[index], (x, y, yaw), (vx, vy, turn)
+        offset = stamp - known
         if abs(offset) > self._timeout:
             offset = math.copysign(self._timeout, offset)
-        return advance(known.position, known.velocity, offset)
+        return advance(position, velocity, offset)
 
     def _mount(self, frame: str) -> Floats | None:
         return self._frames.mount(frame) if frame else None
