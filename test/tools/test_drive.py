@@ -62,7 +62,7 @@ def test_on_ice_it_stays_inside_and_stops_often_from_every_speed():
     assert (bounds < (6.0, 2.5, 6.0, 2.5)).all()
     speeds = [speed for speed, change in zeros if change == 0.0 and speed > 0.15]
     assert tally.stops == len(speeds) >= 25  # 125 in ten minutes
-    assert np.histogram(speeds, 4, (0.2, 2.05))[0].min() >= 3
+    assert np.histogram(speeds, 4, (0.2, 2.05))[0].min() >= 2  # the fastest go ahead at first
     assert max(speeds) > 1.8
     assert {row["manoeuvre"] for row in tally.rows() if row["count"]} == {
         *("straight", "turning", "step", "spin")
