@@ -76,9 +76,9 @@ def _lead_in(path: Floats) -> Floats:
     if _off_route(lead[-_LEAD]) >= _ENTRANCE:
         return lead[-_LEAD:]
     pace, yaw = max(math.hypot(*back), _ENTERING * STEP), math.atan2(back[1], back[0])
-    lead = path[0] + steps * pace * np.array([math.cos(yaw), math.sin(yaw)])
-    near = np.flatnonzero(_off_route(lead) < _ENTRANCE)
-    return lead[int(near.min(initial=len(lead) - _LEAD + 1)) - 1 :]
+    brisk: Floats = path[0] + steps * pace * np.array([math.cos(yaw), math.sin(yaw)])
+    near = np.flatnonzero(_off_route(brisk) < _ENTRANCE)
+    return brisk[int(near.min(initial=len(brisk) - _LEAD + 1)) - 1 :]
 
 
 def _off_route(points: Floats) -> Floats:
