@@ -10,18 +10,14 @@ the stop sweeps, so a stop that turns out shorter than planned is covered too.
 
 import math
 
-from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.jit import Struct, kernel
 from ocular_safety.records.tracks import FUTURE_STEPS, STEP
-from ocular_safety.robots.planar.layout import BEARINGS
-from ocular_safety.robots.planar.shape import into, norm, out_of
-from ocular_safety.robots.planar.sight import bearing_of
+from ocular_safety.robots.planar.shape import into, norm
 
 HEAD_START = 0.1  # s; stands for the error in a position that was just measured
 STANDING = 0.2  # m/s
 _LEAST_STEP = 0.02  # s
 _ROUNDING = 1e-6  # m
-_HIDDEN_RADIUS = 0.15  # m; a narrower shadow than twice this hides nobody
-_SHADOW_STEP = 0.2  # m
 
 
 @kernel
@@ -69,7 +65,7 @@ def swept_gap(shape: Struct, path: Struct, poses: int, x: float, y: float) -> fl
 
 
 @kernel
-def _closes_on(shape: Struct, path: Struct, x: float, y: float, gap: float) -> bool:
+def closes_on(shape: Struct, path: Struct, x: float, y: float, gap: float) -> bool:
     return gap < swept_gap(shape, path, 1, x, y) - _ROUNDING
 
 
@@ -91,50 +87,11 @@ def _mover_arrival(state: Struct, path: Struct, mover: Struct, last_resort: bool
         gap = swept_gap(state.shape, path, path.count, x, y)
         spare = gap - radius - growth * time
         # The robot can always leave someone who stands.
-        if spare <= 0.0 and (not stands or _closes_on(state.shape, path, x, y, gap)):
+        if spare <= 0.0 and (not stands or closes_on(state.shape, path, x, y, gap)):
             return max(time + spare / closing, 0.0)
         if time >= path.duration or time + spare / closing > path.duration:
             return math.inf
         time = min(time + max(spare / closing, _LEAST_STEP), path.duration)
-
-
-@kernel
-def _is_hidden(sources: Structs, x: float, y: float) -> bool:
-    for source in sources:
-        if source.view_count > 0:
-            bearing, distance = bearing_of(source.views[0], x, y)
-            if distance < source.views[0].free[bearing]:
-                return False
-    return True
-
-
-@kernel
-def _hidden_arrival(state: Struct, sources: Structs, view: Struct, path: Struct) -> float:
-    """The same for someone at the edge of any shadow, or at the end of the sensor's range."""
-    shape, speed, first = state.shape, state.crowd.hidden_speed, math.inf
-    head_start = speed * (state.now + state.lag - view.stamp) + _HIDDEN_RADIUS + state.margin
-    reach = norm(view.pose.x - path.poses[0].x, view.pose.y - path.poses[0].y) + 1.5 * shape.radius
-    reach += path.progress[path.count - 1] + path.drift + head_start + speed * path.duration
-    for bearing in range(BEARINGS):
-        here, following = view.free[bearing], view.free[(bearing + 1) % BEARINGS]
-        distance, end = min(here, following) + _HIDDEN_RADIUS, max(here, following)
-        side = math.copysign(_HIDDEN_RADIUS, here - following)  # towards the shadow
-        if view.is_open[bearing] and end - distance < _HIDDEN_RADIUS:
-            end, side = distance + _HIDDEN_RADIUS, 0.0
-        while distance + _HIDDEN_RADIUS <= end and distance < reach:
-            angle = (bearing + 0.5) * math.tau / BEARINGS
-            cos, sin = math.cos(angle), math.sin(angle)
-            x, y = out_of(view.pose, distance * cos - side * sin, distance * sin + side * cos)
-            gap = swept_gap(shape, path, path.count, x, y)
-            time = max((gap - head_start) / speed, 0.0)
-            if time < min(first, path.duration) and _closes_on(shape, path, x, y, gap):
-                deep_x, deep_y = out_of(
-                    view.pose, distance * cos - 2.0 * side * sin, distance * sin + 2.0 * side * cos
-                )
-                if _is_hidden(sources, x, y) and _is_hidden(sources, deep_x, deep_y):
-                    first = time
-            distance += _SHADOW_STEP
-    return first
 
 
 @kernel
@@ -143,13 +100,4 @@ def mover_arrival(state: Struct, path: Struct, last_resort: bool) -> float:
     crowd, first = state.crowd, math.inf
     for index in range(crowd.count):
         first = min(first, _mover_arrival(state, path, crowd.movers[index], last_resort))
-    return first
-
-
-@kernel
-def hidden_arrival(state: Struct, sources: Structs, path: Struct) -> float:
-    first = math.inf
-    for source in sources:
-        if source.view_count > 0:
-            first = min(first, _hidden_arrival(state, sources, source.views[0], path))
     return first

@@ -9,11 +9,12 @@ import math
 from ocular_safety.arrays import Floats
 from ocular_safety.jit import Struct, Structs, kernel, lean_kernel
 from ocular_safety.records.sensors import Triple
-from ocular_safety.robots.planar.crowd import hidden_arrival, mover_arrival
+from ocular_safety.robots.planar.crowd import mover_arrival
 from ocular_safety.robots.planar.layout import AHEAD, ARC, BACK, MAX_PATHS, SKID, SPIN, TANGENT
 from ocular_safety.robots.planar.paths import pose_along
 from ocular_safety.robots.planar.ramps import chord_shares, stop_time
 from ocular_safety.robots.planar.rollout import LEAST_PAD, roll, side_margin, wheel_speed
+from ocular_safety.robots.planar.shadows import hidden_arrival
 from ocular_safety.robots.planar.shape import norm
 from ocular_safety.robots.planar.sight import first_unseen
 from ocular_safety.robots.planar.sweep import first_contact, sweep

@@ -14,12 +14,13 @@ import math
 from ocular_safety.arrays import Floats
 from ocular_safety.jit import Struct, Structs, kernel, lean_kernel
 from ocular_safety.records.sensors import Triple
-from ocular_safety.robots.planar.crowd import hidden_arrival, mover_arrival
+from ocular_safety.robots.planar.crowd import mover_arrival
 from ocular_safety.robots.planar.envelope import corner_speed
 from ocular_safety.robots.planar.layout import ROWS
 from ocular_safety.robots.planar.limits import cornering_cap, ramped, steering_cap
 from ocular_safety.robots.planar.paths import pose_along
 from ocular_safety.robots.planar.rollout import roll
+from ocular_safety.robots.planar.shadows import hidden_arrival
 from ocular_safety.robots.planar.shape import norm
 
 VARIABLES = 2
