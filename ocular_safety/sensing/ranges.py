@@ -66,14 +66,17 @@ def _noise(ranges: Floats, farthest: float, counts: Integers) -> float:
 @kernel
 def _smooth_surface(ranges: Floats, sums: Floats, jump: float, farthest: float, most: float) -> int:
     """Smooths the surface that the first beam hits, and returns its number of beams."""
-    count, total, previous, nearest = 0, 0.0, ranges[0], math.inf
+    count, total, previous = 0, 0.0, ranges[0]
+    near_from, near_until = len(ranges), 0  # only there does a window hold several beams
     for beam in range(len(ranges)):
         if not abs(ranges[beam] - previous) <= jump:
             break
         sums[beam], previous = total, ranges[beam]
-        count, total, nearest = beam + 1, total + previous, min(nearest, previous)
+        count, total = beam + 1, total + previous
+        if previous < farthest:
+            near_from, near_until = min(near_from, beam), count
     sums[count] = total
-    for beam in range(count if nearest < farthest else 0):
+    for beam in range(max(near_from, 0), near_until):
         reading = ranges[beam]
         reach = farthest / reading if reading > TOO_CLOSE else 0.0
         half = int(min(reach, beam, count - 1 - beam))

@@ -107,6 +107,7 @@ def _fly(state: Struct, stamp: float, position: Triple, prompt: int) -> None:
     committed = state.committed[prompt]
     committed[0], committed[1], committed[2] = x, y, yaw
     committed[3], committed[4], committed[5] = vx, vy, turn
+    committed[6], committed[7] = math.cos(yaw), math.sin(yaw)
 
 
 @kernel
@@ -181,7 +182,7 @@ def begin(
     state.may_be_split = drift > 0.0 and (doubt > 0 or mask & (mask - 1) != 0)
     for prompt in range(2):
         _fly(state, stamp, position, prompt)
-    for index, value in enumerate((x, y, yaw, velocity[0], velocity[1], 0.0)):
+    for index, value in enumerate((x, y, yaw, velocity[0], velocity[1], 0.0, cos, sin)):
         state.committed[2, index] = value
 
     path, end = state.paths[0], state.committed[0]

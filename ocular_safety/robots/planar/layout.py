@@ -193,7 +193,7 @@ STATE = struct(
     is_doomed="?",  # the commands in flight already lead into contact
     # Pose and velocity when a new command takes effect, with yaw lingering and yaw prompt; then
     # as measured, for a robot that does not follow the commands in flight.
-    committed=("f8", (3, 6)),
+    committed=("f8", (3, 8)),  # each ends in its yaw's cosine and sine
     path_count="i8",
     paths=(PATH, (MAX_PATHS,)),
     trial=PATH,

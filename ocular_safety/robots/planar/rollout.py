@@ -68,7 +68,8 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
     floor, radius, manner = state.floor, state.shape.radius, path.manner
     is_one_sided = manner in (AHEAD, BACK)
     start = state.committed[2 if is_one_sided else int(manner == TANGENT)]
-    x, y, yaw, vx, vy, turn = start[0], start[1], start[2], start[3], start[4], start[5]
+    x, y, cos, sin = start[0], start[1], start[6], start[7]
+    vx, vy, turn = start[3], start[4], start[5]
     cx, cy, cw = command
     share, hold = 1.0, 0.0 if last_resort else state.hold
     if is_one_sided:
@@ -78,7 +79,6 @@ def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> boo
     bins = speed_bins(floor, top[0], top[1], top[2])
     main = int(state.is_omni and top[1] > top[0])
 
-    cos, sin = math.cos(yaw), math.sin(yaw)
     path.count, path.drift, path.weakest, path.doubt = 1, 0.0, math.inf, 0
     path.duration = 0.0
     _put(path, x, y, cos, sin, 0.0)
