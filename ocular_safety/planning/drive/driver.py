@@ -11,7 +11,7 @@ from ocular_safety.parameters.schema import Parameters
 from ocular_safety.planning.drive.filter_link import FilterLink
 from ocular_safety.planning.drive.localiser import Localiser
 from ocular_safety.planning.drive.manoeuvres import Outcome, Programme, cornering
-from ocular_safety.planning.drive.room import Area, Room
+from ocular_safety.planning.drive.room import LOST, Area, Room
 from ocular_safety.records.sensors import Command, Odometry
 from ocular_safety.stack.component import Component
 from ocular_safety.stack.ports import Ports
@@ -104,10 +104,7 @@ class Driver(Component):
 
     def _begin(self, now: float) -> None:
         if self._room.is_used_up:
-            raise InputError(
-                "the robot no longer knows where it is in the area: "
-                "it needs reference_odom_topic, or scans that show corners"
-            )
+            raise InputError(LOST)
         self._room.see(self.localiser.obstacles())
         manoeuvre = self._programme.choose(self._room, self.localiser.pose_at(now))
         self.is_over = manoeuvre is None

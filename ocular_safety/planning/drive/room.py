@@ -19,6 +19,11 @@ _REACTION = 0.1  # s between two decisions, with their jitter
 _LONGEST_SIDE = 200.0  # m
 _SHARES = np.linspace(0.0, 1.0, 16)
 
+LOST = (
+    "the robot no longer knows where it is in the area: "
+    "it needs reference_odom_topic, or scans that show corners"
+)
+
 
 @dataclass(frozen=True)
 class Area:
@@ -56,6 +61,10 @@ class Room:
     @property
     def is_used_up(self) -> bool:
         return bool(self._half.min() <= self._radius + self.doubt)
+
+    @property
+    def is_mostly_doubt(self) -> bool:
+        return bool(self.doubt > self._half.min() / 2.0)
 
     def see(self, points: Floats) -> None:
         self._obstacles = KDTree(points) if len(points) else None

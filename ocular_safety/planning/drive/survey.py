@@ -14,7 +14,7 @@ from ocular_safety.planning.drive.draws import SWERVES, Draws
 from ocular_safety.planning.drive.headings import Headings
 from ocular_safety.planning.drive.manoeuvres import SPARE, STEADY, Manoeuvre, Outcome, roomiest_turn
 from ocular_safety.planning.drive.measuring import measure
-from ocular_safety.planning.drive.room import Room
+from ocular_safety.planning.drive.room import LOST, Room
 from ocular_safety.planning.drive.tally import Cell, Tally
 from ocular_safety.records.sensors import Triple
 
@@ -29,7 +29,9 @@ _LEAST_TURNED = 0.4  # of what a skidding robot is asked to
 _FIRST_SPEED, _GROWTH = 0.6, 2.0  # m/s; `robot.braking` is tried before it is trusted
 _OVERRUN = 0.05  # m
 _MOST_MISSES = 10  # draws of speeds, in a row, of which none fitted
+_MOST_ON_THE_SPOT = 20  # turns and needless spins in a row
 _PATIENCE = 3  # manoeuvres cut short in a row
+_NO_ROOM = "no manoeuvre fits between the area's edges and the obstacles"
 
 
 class Survey:
@@ -49,6 +51,7 @@ class Survey:
         self._may_swerve = self._may_turn and not keeps_line
         self._headings = Headings(max(self._robot.max_velocity[:2]))
         self._allowed, self._side, self._misses = _FIRST_SPEED, 0.0, 0
+        self._on_the_spot = 0
 
     def choose(self, room: Room, pose: Triple) -> Manoeuvre:
         # The filter allows only a creep where no sensor looks, and so tells whether any does.
@@ -81,13 +84,17 @@ class Survey:
             if turn and (best is None or is_cramped or self._cuts[1.0] >= _PATIENCE):
                 best = turn
         self._misses = 0 if best else self._misses + 1
-        if self._misses > _MOST_MISSES:
-            raise InputError("no manoeuvre fits between the area's edges and the obstacles")
+        if self._misses > _MOST_MISSES or self._on_the_spot > _MOST_ON_THE_SPOT:
+            raise InputError(LOST if room.is_mostly_doubt else _NO_ROOM)
         return best or self.choose(room, pose)
 
     def learn(self, room: Room, outcome: Outcome) -> None:
         velocities = outcome.manoeuvre.velocities
         self._has_turned = not velocities
+        if velocities and velocities[0][:2].any():
+            self._on_the_spot = 0
+        elif self._lag([cell for cell in self._tally.wanted if cell.kind == kinds.SPIN]) <= 0.0:
+            self._on_the_spot += 1
         if velocities and velocities[0][0]:
             direction = math.copysign(1.0, velocities[0][0])
             self._cuts[direction] = 0 if outcome.is_complete else self._cuts[direction] + 1
