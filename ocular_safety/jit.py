@@ -56,9 +56,15 @@ def _compile(function: Function, **options: bool) -> Function:
     config: Any = numba.config
     previous, config.CACHE_DIR = config.CACHE_DIR, _cache_folder(function.__module__)
     try:
-        return cast(Function, numba.njit(cache=True, error_model="numpy", **options)(function))
+        dispatcher = numba.njit(cache=True, error_model="numpy", **options)(function)
     finally:
         config.CACHE_DIR = previous
+    # Otherwise numba compiles a kernel anew for each constant that another kernel passes to it.
+    template_for = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda types, named: template_for(
+        [numba.types.unliteral(each) for each in types], named
+    )
+    return cast(Function, dispatcher)
 
 
 def kernel(function: Function) -> Function:
@@ -69,6 +75,11 @@ def kernel(function: Function) -> Function:
 def lean_kernel(function: Function) -> Function:
     """One that inlines what it calls, and counts no references. None of it may make an array."""
     return _compile(function, _nrt=False, forceinline=True)
+
+
+def shared_kernel(function: Function) -> Function:
+    """A long one that a lean kernel calls from many places, and whose one copy stays in cache."""
+    return _compile(function, _nrt=False, forceinline=False)
 
 
 def bind(

@@ -5,6 +5,7 @@ import math
 CLOCK_HINT = "do all nodes agree on use_sim_time?"
 _LEAST_TIMEOUT = 0.25  # s
 _PATIENCE = 2.0  # times the usual age at which the next message comes
+_USUAL_AT_LEAST = _LEAST_TIMEOUT / _PATIENCE
 _FORGETTING = 0.98  # of the greatest recent age, for each message
 _SETTLED = 3  # messages
 _LIVE = 5  # messages in a row that differ
@@ -51,12 +52,12 @@ class Health:
         age, self.stamp, self.problem = now - self.stamp, stamp, ""
         if not self._fixed and age <= self._longest:
             # Calls of min and max would take three times as long, on every message.
-            faded, longest = _FORGETTING * self._usual_age, self._longest
-            self._usual_age, self._count = max(faded, age), self._count + 1
+            usual = _FORGETTING * self._usual_age
+            self._usual_age = usual = age if age > usual else usual
+            self._count += 1
             if self._count >= _SETTLED:
-                timeout = _PATIENCE * self._usual_age
-                timeout = max(_LEAST_TIMEOUT, timeout)
-                self.timeout = min(longest, timeout)
+                timeout = _PATIENCE * usual if usual > _USUAL_AT_LEAST else _LEAST_TIMEOUT
+                self.timeout = timeout if timeout < self._longest else self._longest
 
     def _complain(self, now: float, problem: str) -> None:
         # One useless message must not spoil data that is still fresh.

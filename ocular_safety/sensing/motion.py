@@ -21,6 +21,7 @@ _HISTORY = 4096  # samples
 _IMU_TIMEOUT = 0.1  # s
 _REFERENCE_TIMEOUT = 0.25  # s
 _LEAK = 0.25  # of `robot.braking`: the IMU's bias must not keep a robot at rest sliding for ever
+_UNKNOWN = math.nan, math.nan
 _SKID = 0.2  # m/s between the wheels and the estimate
 
 
@@ -66,7 +67,7 @@ class MotionEstimator:
         # Bare numbers, since each kept tuple brings the garbage collector's next pause nearer.
         self._stamps: list[float] = []  # of the estimates before the latest
         self._history: list[float] = []  # their positions and velocities, six numbers each
-        self._readings: deque[tuple[float, ...]] = deque(maxlen=256)  # stamp, wheels, losses
+        self._readings = deque[tuple[float, Triple, Triple]](maxlen=256)  # stamp, wheels, losses
         # The latest readings, in the base frame. No IMU, no acceleration.
         self.wheels: Triple = (0.0, 0.0, 0.0)
         self.reference: tuple[float, Triple] = -math.inf, (0.0, 0.0, 0.0)
@@ -111,8 +112,10 @@ class MotionEstimator:
         if elapsed > self._timeout:
             driven = self._timeout if self._readings else 0.0
         position = advance(previous.position, mean, driven)
-        self.latest = Motion(stamp, position, velocity, slope, self._over_ground(stamp))
-        self._readings.append((stamp, *wheels, *losses))
+        age = stamp - self.reference[0]
+        over_ground = _UNKNOWN if age > _REFERENCE_TIMEOUT else self._over_ground(age)
+        self.latest = Motion(stamp, position, velocity, slope, over_ground)
+        self._readings.append((stamp, wheels, losses))
         if elapsed < math.inf:
             self._stamps.append(previous.stamp)
             self._history += previous.position + previous.velocity
@@ -147,8 +150,8 @@ class MotionEstimator:
         self.reference = odometry.stamp, _in_base(odometry.velocity, mount)
         since = [reading for reading in self._readings if reading[0] > odometry.stamp]
         vx, vy, turn = self.reference[1]
-        for reading in since or [(0.0, *self.wheels, 0.0, 0.0, 0.0)]:
-            vx, vy, turn = map(_coast, (vx, vy, turn), reading[1:4], reading[4:])
+        for _, wheels, losses in since or [(0.0, self.wheels, (0.0, 0.0, 0.0))]:
+            vx, vy, turn = map(_coast, (vx, vy, turn), wheels, losses)
         self.latest.velocity = vx, vy, turn
 
     def remembers(self, stamp: float) -> bool:
@@ -171,11 +174,8 @@ class MotionEstimator:
     def _mount(self, frame: str) -> Floats | None:
         return self._frames.mount(frame) if frame else None
 
-    def _over_ground(self, stamp: float) -> tuple[float, float]:
-        """The reference's velocity, carried to `stamp` by the IMU."""
-        age = stamp - self.reference[0]
-        if age > _REFERENCE_TIMEOUT:
-            return math.nan, math.nan
+    def _over_ground(self, age: float) -> tuple[float, float]:
+        """The reference's velocity, carried through its `age` by the IMU."""
         vx, vy, turn = self.reference[1]
         ax, ay = self.acceleration or (-turn * vy, turn * vx)
         return vx + (ax + turn * vy) * age, vy + (ay - turn * vx) * age

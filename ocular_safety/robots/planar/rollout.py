@@ -2,7 +2,7 @@
 
 import math
 
-from ocular_safety.jit import Struct, kernel
+from ocular_safety.jit import Struct, kernel, shared_kernel
 from ocular_safety.records.sensors import Triple
 from ocular_safety.robots.planar.flight import follow
 from ocular_safety.robots.planar.floor import (
@@ -62,7 +62,7 @@ def _put(path: Struct, x: float, y: float, cos: float, sin: float, progress: flo
     path.progress[path.count - 1] = progress
 
 
-@kernel
+@shared_kernel
 def roll(state: Struct, path: Struct, command: Triple, last_resort: bool) -> bool:
     """Fills in `path` for its manner and side. False if the stop is too long to follow."""
     floor, radius, manner = state.floor, state.shape.radius, path.manner
