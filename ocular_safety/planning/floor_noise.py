@@ -8,6 +8,7 @@ over one floor ends with a region as wide as that floor's error. `shortfall` is 
 that a step asks for beyond the floor's calibrated braking, and `noise` that of a step's velocity.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,11 +16,13 @@ from scipy.ndimage import maximum_filter
 
 from ocular_safety.arrays import Floats, Integers
 from ocular_safety.filter.table import fold
+from ocular_safety.jit import kernel
 from ocular_safety.parameters.robot import RobotParameters
 from ocular_safety.records.knowledge import Calibration, Dynamics
 from ocular_safety.records.motion import Doubt
 from ocular_safety.records.sensors import Triple
-from ocular_safety.robots.planar.poses import compose, invert, place
+from ocular_safety.robots.planar.poses import compose
+from ocular_safety.robots.planar.shape import norm
 
 
 @dataclass(frozen=True)
@@ -38,12 +41,30 @@ class Floors:
 
     def scales(self, states: Floats, actions: Floats, reach: float, gain: float) -> Floats:
         """`gain` is period / noise."""
-        cells = place(invert(self.corner), states[:, :2]) / self.cell_size + 1.0
-        x, y = np.clip(cells, 0, len(self.ranks) - 1).astype(np.intp).T
-        ranks = self.ranks[x, y]
-        shortfall = np.maximum(np.hypot(*actions.T) - self.braking[ranks], 0.0)
-        scales: Floats = np.maximum((self.errors[ranks] / reach) ** 2 + (shortfall * gain) ** 2, 1)
-        return scales
+        by_rank = (self.errors / reach) ** 2, self.braking
+        return _scales(self.ranks, self.corner, self.cell_size, *by_rank, gain, states, actions)
+
+
+@kernel
+def _scales(
+    ranks: Integers,
+    corner: Triple,
+    cell_size: float,
+    squared_errors: Floats,
+    braking: Floats,
+    gain: float,
+    states: Floats,
+    actions: Floats,
+) -> Floats:
+    cos, sin = math.cos(corner[2]) / cell_size, math.sin(corner[2]) / cell_size
+    scales, last = np.empty(len(states)), len(ranks) - 1.0
+    for row in range(len(states)):
+        x, y = states[row, 0] - corner[0], states[row, 1] - corner[1]
+        u, v = cos * x + sin * y + 1.0, cos * y - sin * x + 1.0
+        rank = ranks[int(min(max(0.0, u), last)), int(min(max(0.0, v), last))]
+        shortfall = max(norm(actions[row, 0], actions[row, 1]) - braking[rank], 0.0)
+        scales[row] = max(squared_errors[rank] + (shortfall * gain) ** 2, 1.0)
+    return scales
 
 
 def calibrated_floors(

@@ -11,6 +11,7 @@ from ocular_safety.arrays import Floats
 from ocular_safety.conformal.checks import finite_array
 from ocular_safety.conformal.linear_gaussian import LinearGaussian
 from ocular_safety.errors import InputError
+from ocular_safety.jit import kernel
 
 # States (n, state size) and actions (n, action size) to the factor on each step's covariance.
 Scales = Callable[[Floats, Floats], Floats]
@@ -60,7 +61,7 @@ class MppiPlanner:
         knots = np.linspace(0, settings.horizon - 1, 2 + settings.horizon // _STEPS_PER_KNOT)
         steps = np.arange(settings.horizon)
         self._from_knots = np.stack([np.interp(steps, knots, k) for k in np.eye(len(knots))], 1)
-        self._covariance_transition = np.kron(model.transition, model.transition).T
+        self._covariance_transition = np.kron(model.transition, model.transition)
         self._covariances = np.empty((0, 0, 0))
         self.reset()
 
@@ -112,21 +113,13 @@ class MppiPlanner:
 
         The next call overwrites them: fresh memory for every step would take a third of its time.
         """
-        size, noise = self._model.state_size, self._model.noise.ravel()
-        if self._covariances.shape[:2] != scales.shape:
-            self._covariances = np.empty((*scales.shape, size * size))
-        flat = self._covariances
-        previous = np.zeros_like(flat[0])
-        for step, scale in enumerate(scales[..., None]):
-            current = flat[step]
-            np.matmul(previous, self._covariance_transition, out=current)
-            if self._settings.compound:
-                current += noise
-                current *= scale
-            else:
-                current += scale * noise
-            previous = current
-        return flat.reshape(*scales.shape, size, size)
+        (horizon, samples), size = scales.shape, self._model.state_size
+        if self._covariances.shape[::2] != scales.shape:
+            self._covariances = np.empty((horizon, size * size, samples))
+        transition, noise = self._covariance_transition, self._model.noise.flatten()
+        given = np.array(scales, dtype=float, order="C")
+        _propagate(transition, noise, given, self._settings.compound, self._covariances)
+        return self._covariances.transpose(0, 2, 1).reshape(horizon, samples, size, size)
 
     def _sample_actions(self) -> Floats:
         settings, size = self._settings, self._model.action_size
@@ -134,14 +127,35 @@ class MppiPlanner:
         # Some samples refine the last plan, the first repeats it, and others look far from it.
         knots *= np.linspace(0, 2 * settings.exploration, settings.samples)[:, None]
         noise = np.tensordot(self._from_knots, settings.max_action * knots, axes=1)
-        actions: Floats = self._actions[:, None] + noise
+        actions: Floats = np.repeat(self._actions[:, None], settings.samples, axis=1) + noise
         return actions
 
     def _roll_out(self, start: Floats, actions: Floats) -> Floats:
         states = np.empty((len(actions) + 1, actions.shape[1], len(start)))
         states[0] = start
-        states[1:] = actions @ self._model.control.T + self._model.offset
+        np.matmul(actions, np.ascontiguousarray(self._model.control.T), out=states[1:])
+        offsets = np.tile(self._model.offset, (actions.shape[1], 1))
         transition = np.ascontiguousarray(self._model.transition.T)
         for step in range(len(actions)):
-            states[step + 1] += states[step] @ transition
+            states[step + 1] += states[step] @ transition + offsets
         return states
+
+
+@kernel
+def _propagate(
+    transition: Floats, noise: Floats, scales: Floats, compound: bool, covariances: Floats
+) -> None:
+    """Into [step][entry][sample], so that the inner loops vectorise."""
+    horizon, entries, samples = covariances.shape
+    for step in range(horizon):
+        scale = scales[step]
+        for entry in range(entries):
+            current = covariances[step, entry]
+            for sample in range(samples):
+                current[sample] = noise[entry] * (1.0 if compound else scale[sample])
+            for other in range(entries if step else 0):
+                weight, previous = transition[entry, other], covariances[step - 1, other]
+                for sample in range(samples if weight else 0):
+                    current[sample] += weight * previous[sample]
+            for sample in range(samples if compound else 0):
+                current[sample] *= scale[sample]

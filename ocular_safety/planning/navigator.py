@@ -53,8 +53,10 @@ class Navigator:
         self._reach = self._deviations * math.sqrt(last[0, 0])
         self._goal, self._impatience = (math.inf, math.inf), Impatience()
         # So that no real step waits for the compiler.
-        nowhere = ClearanceField(np.zeros((0, 2)), (0.0, 0.0), 1.0)
-        PlanarCost((0.0, 0.0), nowhere, 1.0, 1.0)(np.zeros((1, 1, 4)), np.ones((1, 1, 4, 4)))
+        rest, none = (0.0, 0.0, 0.0), np.zeros((0, 2))
+        self.command(Motion(0.0, rest, rest), (0.0, 0.0), none, Floors.unknown(robot))
+        self.restart()
+        self._goal = math.inf, math.inf
 
     def restart(self) -> None:
         self._planner.reset()
