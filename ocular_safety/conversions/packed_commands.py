@@ -1,4 +1,4 @@
-"""Packs a wheeled robot's command straight into CDR, in half the time of publishing a message."""
+"""Packs a command straight into CDR, in half the time of publishing a message."""
 
 import functools
 import struct
@@ -16,18 +16,44 @@ def _pack_twist(command: Command) -> bytes:
 
 
 def _pack_stamped_twist(command: Command) -> bytes:
-    header = struct.pack("<iI", *split_time(command.stamp)) + _frame(command.frame)
-    return _LITTLE_ENDIAN + header + _TWIST.pack(*command.velocity.tolist())
+    frame = _after_stamp(command.frame)
+    return _stamp(command) + frame + _TWIST.pack(*command.velocity.tolist())
+
+
+def _pack_jog(command: Command) -> bytes:
+    """It has no displacements, and its duration is zero."""
+    names = _after_stamp(command.frame, command.names)
+    return _stamp(command) + names + command.velocity.astype("<f8").tobytes() + bytes(8)
+
+
+def _pack_array(command: Command) -> bytes:
+    """Its layout has no dimensions and no offset."""
+    layout = struct.pack("<4s8xI4x", _LITTLE_ENDIAN, len(command.velocity))
+    return layout + command.velocity.astype("<f8").tobytes()
+
+
+def _stamp(command: Command) -> bytes:
+    return struct.pack("<4siI", _LITTLE_ENDIAN, *split_time(command.stamp))
 
 
 @functools.lru_cache
-def _frame(name: str) -> bytes:
-    """A string, and the padding up to a double."""
+def _after_stamp(frame: str, names: tuple[str, ...] | None = None) -> bytes:
+    """A header's frame, and the padding up to a double. A jog's counts and names come between."""
+    data = _text(frame)
+    if names is not None:
+        count = struct.pack("<I", len(names))
+        data += count + b"".join(map(_text, names)) + bytes(4) + count
+    return data + bytes(-len(data) % 8)
+
+
+def _text(name: str) -> bytes:
     text = name.encode() + b"\0"
-    return struct.pack("<I", len(text)) + text + bytes(-(4 + len(text)) % 8)
+    return struct.pack("<I", len(text)) + text + bytes(-len(text) % 4)
 
 
 PACKERS: dict[str, Callable[[Command], bytes]] = {
     "geometry_msgs/msg/Twist": _pack_twist,
     "geometry_msgs/msg/TwistStamped": _pack_stamped_twist,
+    "control_msgs/msg/JointJog": _pack_jog,
+    "std_msgs/msg/Float64MultiArray": _pack_array,
 }

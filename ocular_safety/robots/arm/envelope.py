@@ -7,7 +7,7 @@ in the joints there, up to a remainder that `widen` bounds.
 import math
 
 from ocular_safety.arrays import Floats
-from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.jit import Struct, Structs, kernel, lean_kernel
 from ocular_safety.robots.arm.kinematics import row_of, widen
 from ocular_safety.robots.arm.layout import FORCE, JOINT, SELF, WORKSPACE
 from ocular_safety.robots.arm.obstacles import link_is_clear
@@ -19,7 +19,7 @@ _SPARE_SHARE = 0.1  # of the candidate, beyond what the most urgent row allows
 _WORTH_NARROWING = 0.6  # of the share that is being searched
 
 
-@kernel
+@lean_kernel
 def check(states: Structs, sources: Structs, candidate: Floats, margin_share: float) -> int:
     """The cause that objects most, or 0. Leaves the rows that a correction needs in `rows`."""
     state = states[0]

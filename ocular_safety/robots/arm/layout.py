@@ -119,6 +119,7 @@ STATE = struct(
     speeds=("f8", (2, MAX_JOINTS)),
     peaks=("f8", (2, MAX_JOINTS)),
     middle=_JOINTS,  # of the stop that zero would give, from `position`
+    posed=_JOINTS,  # the same, from the joints' zero
     pose=POSE,  # there
     zero=SPAN,
     span=SPAN,
@@ -142,5 +143,5 @@ SOURCE = struct(
     cluster_count="i8",
     clusters=("f8", (MAX_BALLS, 4)),
     starts=("i8", (MAX_BALLS + 1,)),
-    near=("i8", (MAX_BALLS + 1,)),  # the clusters near one link
+    near=("u4", (MAX_BALLS,)),  # the clusters near one link
 )

@@ -3,7 +3,7 @@
 import math
 
 from ocular_safety.arrays import Floats
-from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.jit import Struct, Structs, kernel, lean_kernel
 from ocular_safety.robots.arm.layout import HISTORY
 
 _ROUNDING = 1.0 + 1e-9
@@ -27,12 +27,12 @@ def allowed_share(state: Struct, velocity: Floats, greatest_size: float) -> floa
     return share
 
 
-@kernel
+@lean_kernel
 def top_speed_share(states: Structs, command: Floats) -> float:
     return allowed_share(states[0], command, math.inf)
 
 
-@kernel
+@lean_kernel
 def is_permitted(states: Structs, candidate: Floats, command: Floats) -> bool:
     for joint in range(len(candidate)):
         if not abs(candidate[joint]) <= states[0].top_speed[joint] * _ROUNDING:

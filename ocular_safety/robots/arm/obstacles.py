@@ -2,7 +2,6 @@
 
 import math
 
-from ocular_safety.arrays import Floats
 from ocular_safety.jit import Struct, Structs, kernel
 from ocular_safety.robots.arm.kinematics import Point, row_of
 from ocular_safety.robots.arm.layout import OBSTACLE
@@ -11,20 +10,31 @@ from ocular_safety.robots.arm.stopping import is_inside
 
 _CONTENDING = 0.08  # m beyond the nearest cluster so far, within which another may give a row
 
+Box = tuple[Point, Point]  # its middle, and half its size
+
 
 @kernel
-def gap_to_box(boxes: Floats, index: int, at: Point) -> float:
+def box_of(state: Struct, index: int) -> Box:
+    """As a tuple, which stays in registers through a loop over obstacles."""
+    (x0, y0, z0), (x1, y1, z1) = row_of(state.boxes[index], 0), row_of(state.boxes[index], 1)
+    middle = 0.5 * (x0 + x1), 0.5 * (y0 + y1), 0.5 * (z0 + z1)
+    return middle, (x1 - middle[0], y1 - middle[1], z1 - middle[2])
+
+
+@kernel
+def gap_to_box(box: Box, at: Point) -> float:
     """The squared distance."""
-    x = max(boxes[index, 0, 0] - at[0], at[0] - boxes[index, 1, 0], 0.0)
-    y = max(boxes[index, 0, 1] - at[1], at[1] - boxes[index, 1, 1], 0.0)
-    z = max(boxes[index, 0, 2] - at[2], at[2] - boxes[index, 1, 2], 0.0)
-    return float(x * x + y * y + z * z)
+    middle, half = box
+    x = max(0.0, abs(at[0] - middle[0]) - half[0])
+    y = max(0.0, abs(at[1] - middle[1]) - half[1])
+    z = max(0.0, abs(at[2] - middle[2]) - half[2])
+    return x * x + y * y + z * z
 
 
 @kernel
 def counts(state: Struct, sphere: int, at: Point, pad: float) -> bool:
     """Whether a point is within `pad` of a sphere's box, and may not be touched."""
-    if gap_to_box(state.boxes, sphere, at) >= pad * pad:
+    if gap_to_box(box_of(state, sphere), at) >= pad * pad:
         return False
     may_touch = state.is_in_region and state.chain.links[sphere] == state.chain.joints
     return not (may_touch and is_inside(state.region, *at))
@@ -68,6 +78,17 @@ def _judge_nearest(state: Struct, source: Struct, cluster: int, sphere: int, mar
 
 
 @kernel
+def _gather_near(source: Struct, box: Box, pad: float) -> int:
+    """Lists the clusters within `pad` of a box in `source.near`, and returns how many."""
+    clusters, near, count = source.clusters, source.near, 0
+    for cluster in range(source.cluster_count):
+        if gap_to_box(box, row_of(clusters, cluster)) < (pad + clusters[cluster, 3]) ** 2:
+            near[count] = cluster
+            count += 1
+    return count
+
+
+@kernel
 def link_is_clear(state: Struct, sources: Structs, link: int, margin: float, holds: bool) -> bool:
     """While all holds, every ball is checked. After that only good rows are looked for."""
     boxes, pads, whole, pad = state.boxes, state.pads, state.chain.spheres, 0.0
@@ -79,17 +100,14 @@ def link_is_clear(state: Struct, sources: Structs, link: int, margin: float, hol
             boxes[whole, 1, axis] = max(boxes[whole, 1, axis], boxes[sphere, 1, axis])
             pad = max(pad, pads[sphere] + margin)
     for source in sources:
-        clusters, near, count = source.clusters, source.near, 0
-        for cluster in range(source.cluster_count):
-            near[count] = cluster
-            squared = gap_to_box(boxes, whole, row_of(clusters, cluster))
-            count += squared < (pad + clusters[cluster, 3]) ** 2
+        clusters, near = source.clusters, source.near
+        count = _gather_near(source, box_of(state, whole), pad) if first < last else 0
         for sphere in range(first, last if count else first):
-            closest = math.inf
+            closest, box, reach = math.inf, box_of(state, sphere), pads[sphere] + margin
             for index in range(count):
                 cluster = near[index]
-                at, reach = row_of(clusters, cluster), pads[sphere] + margin + clusters[cluster, 3]
-                if gap_to_box(boxes, sphere, at) >= reach * reach:
+                at = row_of(clusters, cluster)
+                if gap_to_box(box, at) >= (reach + clusters[cluster, 3]) ** 2:
                     continue
                 if holds and _cluster_is_clear(state, source, cluster, sphere, margin):
                     continue

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ocular_safety.arrays import Floats
+from ocular_safety.jit import bind
 from ocular_safety.parameters.arm import ArmParameters
 from ocular_safety.records.joints import JointMotion
 from ocular_safety.records.knowledge import Context
@@ -39,9 +40,22 @@ class Arm:
         self.states["chain"] = self.body.chains
         self.sources = np.zeros(len(parameters.sources), SOURCE)
         self.linearisation = Linearisation.empty(ROWS, 1 + self.axes)
-        self.linearisation.feasible = self._feasible = np.zeros(1 + self.axes)
+        self.linearisation.feasible = np.zeros(1 + self.axes)
         self.doubt = 0
         self.configure(parameters, is_docking=False)
+        self._bind_kernels()
+
+    def _bind_kernels(self) -> None:
+        states, problem, vector = self.states, self.linearisation, np.zeros(self.axes)
+        arrays = problem.gradients, problem.low, problem.high, problem.feasible
+        self._begin = bind(stopping.begin, states, like=(0.0, 0.0, 0.0, np.zeros((2, self.axes))))
+        self._top_speed_share = bind(limits.top_speed_share, states, like=(vector,))
+        self._check = bind(envelope.check, states, self.sources, like=(vector, 1.0))
+        self._correct = bind(rows.correct, states, like=(vector, vector, vector))
+        # These methods of `Robot` need nothing around their kernels.
+        self.is_permitted = bind(limits.is_permitted, states, like=(vector, vector))
+        self.linearise = bind(rows.linearise, states, *arrays, like=(vector, False))
+        self.record = bind(stopping.record, states, like=(0.0, vector))
 
     def configure(self, parameters: ArmParameters, is_docking: bool) -> None:
         body_of(parameters)  # which checks the speeds
@@ -90,30 +104,22 @@ class Arm:
         self.doubt = int(table.doubt[stretch][is_used].max())
 
     def begin(self, now: float, motion: JointMotion, hold: float) -> None:
-        stopping.begin(self.states, now, hold, motion.stamp, motion.values)
+        self._begin(now, hold, motion.stamp, motion.values)
 
     def zone(self, command: Floats) -> tuple[float, str]:
         return 1.0, ""
 
     def limit(self, command: Floats, scale: float) -> tuple[Floats, str]:
-        share = limits.top_speed_share(self.states, command)
+        share = self._top_speed_share(command)
         return (command.copy(), "") if share == 1.0 else (share * command, "top speed")
-
-    def is_permitted(self, candidate: Floats, command: Floats) -> bool:
-        return limits.is_permitted(self.states, candidate, command)
 
     def obstruction(self, candidate: Floats, last_resort: bool) -> str:
         share = _LAST_RESORT if last_resort else 1.0
-        return CAUSES[envelope.check(self.states, self.sources, candidate, share)]
-
-    def linearise(self, candidate: Floats, may_steer: bool) -> bool:
-        problem = self.linearisation
-        arrays = problem.gradients, problem.low, problem.high, self._feasible
-        return rows.linearise(self.states, candidate, may_steer, *arrays)
+        return CAUSES[self._check(candidate, share)]
 
     def corrected(self, candidate: Floats, correction: Floats) -> Floats:
         output = np.empty(self.axes)
-        is_setting_off = rows.correct(self.states, candidate, correction, output)
+        is_setting_off = self._correct(candidate, correction, output)
         # The rows are a guess at what binds. If the gate refused this, its ramp would hold the arm
         # at rest for good.
         for _ in range(_ATTEMPTS * is_setting_off):
@@ -126,9 +132,6 @@ class Arm:
         output = np.empty(self.axes)
         limits.ramp(self.states, command, output)
         return output
-
-    def record(self, now: float, output: Floats) -> None:
-        stopping.record(self.states, now, output)
 
     def forget(self) -> None:
         self.states["sent_count"] = self.sources["count"] = self.sources["cluster_count"] = 0

@@ -37,12 +37,12 @@ def _largest_share(state: Struct, velocity: Floats) -> float:
 @lean_kernel
 def linearise(
     states: Structs,
-    candidate: Floats,
-    may_steer: bool,
     gradients: Floats,
     low: Floats,
     high: Floats,
     feasible: Floats,
+    candidate: Floats,
+    may_steer: bool,
 ) -> bool:
     """About the fastest safe velocity on the commanded path, which goes into `feasible`."""
     state, speed, joints = states[0], size(candidate), len(candidate)

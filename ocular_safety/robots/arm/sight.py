@@ -5,7 +5,7 @@ import math
 from ocular_safety.jit import Struct, kernel
 from ocular_safety.robots.arm.kinematics import Point, row_of
 from ocular_safety.robots.arm.layout import BLOCK, UNSEEN
-from ocular_safety.robots.arm.obstacles import counts, gap_to_box
+from ocular_safety.robots.arm.obstacles import box_of, counts, gap_to_box
 from ocular_safety.robots.arm.slack import aim_at_ball, judge, lowest, velocity_of
 
 _GRAZING = 0.5  # of the creep, at which a faster sphere may close on a point
@@ -103,7 +103,7 @@ def sphere_is_in_sight(state: Struct, sphere: int, holds: bool) -> bool:
                 if not sight.unseen[i, j, k]:
                     continue
                 middle, radius = ball_of(sight, i, j, k)
-                if gap_to_box(state.boxes, sphere, middle) >= (pad + radius) ** 2:
+                if gap_to_box(box_of(state, sphere), middle) >= (pad + radius) ** 2:
                     continue
                 distance, closing = _approach(state, sphere, velocity, middle)
                 if closing * distance < -radius * speed:

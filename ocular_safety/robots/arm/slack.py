@@ -7,7 +7,7 @@ value, since joints do not keep exactly in step and drag each other.
 
 import math
 
-from ocular_safety.jit import Struct, kernel
+from ocular_safety.jit import Struct, kernel, shared_kernel
 from ocular_safety.robots.arm.kinematics import Point, widen
 from ocular_safety.robots.arm.layout import JOINT, ROWS, UNSEEN
 
@@ -141,7 +141,7 @@ def slack(state: Struct, row: Struct, is_final: bool) -> float:
     return float(least - needed)
 
 
-@kernel
+@shared_kernel
 def judge(state: Struct, row: Struct) -> bool:
     """Whether `row` holds. It is kept if it is among the most urgent, one for each sphere."""
     row.for_zero = _lowest_for_zero(state, row)

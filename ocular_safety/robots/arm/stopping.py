@@ -5,10 +5,8 @@ between one that speeds up at once and brakes at that rate, and one that does th
 need not keep in step, so the stop is a box in joint space.
 """
 
-import numpy as np
-
 from ocular_safety.arrays import Floats
-from ocular_safety.jit import Struct, Structs, kernel
+from ocular_safety.jit import Struct, Structs, kernel, lean_kernel
 from ocular_safety.robots.arm.kinematics import place
 from ocular_safety.robots.arm.layout import HISTORY
 
@@ -41,7 +39,7 @@ def _fly(state: Struct, command: Floats, time: float) -> None:
             travels[side, joint] += travel
 
 
-@kernel
+@lean_kernel
 def begin(states: Structs, now: float, hold: float, stamp: float, measured: Floats) -> None:
     """Follows the commands in flight from `measured`: the positions, then the velocities."""
     state = states[0]
@@ -61,14 +59,14 @@ def begin(states: Structs, now: float, hold: float, stamp: float, measured: Floa
         command = state.sent[index % HISTORY] if index >= oldest else measured[1]
         _fly(state, command, max(until - since, 0.0))
         since, index = until, index + 1
-    zero, middle = state.zero, np.zeros(joints)
+    zero = state.zero
     zero.least[:], zero.most[:] = 0.0, 0.0
-    fill_span(state, middle, 0.0, zero)
+    fill_span(state, measured[1], 0.0, zero)
     for joint in range(joints):
         state.middle[joint] = 0.5 * (zero.least[joint] + zero.most[joint])
         zero.radius[joint] = 0.5 * (zero.most[joint] - zero.least[joint])
-        middle[joint] = state.position[joint] + state.middle[joint]
-    place(state.chain, middle, state.pose)
+        state.posed[joint] = state.position[joint] + state.middle[joint]
+    place(state.chain, state.posed, state.pose)
     tool = state.pose.centres[state.chain.spheres]
     state.is_in_region = is_inside(state.region, tool[0], tool[1], tool[2])
 
@@ -107,7 +105,7 @@ def trace(states: Structs, candidate: Floats) -> None:
     fill_span(states[0], candidate, 1.0, states[0].span)
 
 
-@kernel
+@lean_kernel
 def record(states: Structs, now: float, output: Floats) -> None:
     state = states[0]
     state.sent_at[state.sent_count % HISTORY] = now
