@@ -1,7 +1,6 @@
-"""ROS time at little cost: rclpy's clock builds two objects for every tick of /clock."""
+"""ROS time at little cost: rclpy wakes a node, and builds two objects, for each tick of /clock."""
 
 import time
-from collections import deque
 from collections.abc import Callable
 
 from rclpy.node import Node
@@ -13,12 +12,22 @@ from ocular_safety.stack.ports import CLOCK
 
 
 def quick_clock(node: Node) -> Callable[[], float]:
-    """Takes over the node's subscription to /clock, if it has one. Its own clock then stands."""
+    """Takes over the node's subscription to /clock, if it has one. Its own clock then stands.
+
+    Call it before the node is given to an executor.
+    """
     kind = message_class(CLOCK.message)
     subscription = next((each for each in node.subscriptions if each.msg_type is kind), None)
     if subscription is None:
         return time.time
-    ticks, decode = deque[bytes](maxlen=1), decoder(CLOCK.message, message_class)
-    # rclpy counts a callback's arguments, which a built-in method does not show.
-    subscription.raw, subscription.callback = True, lambda tick: ticks.append(tick)  # noqa: PLW0108
-    return lambda: read_time(decode(ticks[0]).clock) if ticks else 0.0
+    # The executor then never sees it, and the newest tick waits until the time is asked for.
+    node._subscriptions.remove(subscription)
+    decode, latest = decoder(CLOCK.message, message_class), 0.0
+
+    def now() -> float:
+        nonlocal latest
+        while tick := subscription.handle.take_message(kind, True):
+            latest = read_time(decode(tick[0]).clock)
+        return latest
+
+    return now
