@@ -35,6 +35,8 @@ from ocular_safety.stack.watchdog import Watchdog
 
 _LAST_WORDS = 0.2  # s for subscribers to read what has arrived
 _TAKE_LARGE_MESSAGES = REDUCER, "safety_context"
+# Each output wakes most of these too, and the robot must get it first.
+_GIVE_WAY, _NICENESS = ("safety_context", "safety_dynamics", "safety_calibration", RECORDER), 10
 
 
 def _simulated(name: str, parameters: Parameters, options: dict[str, Any]) -> Component:
@@ -116,6 +118,8 @@ def _start(name: str, settings: dict[str, Any]) -> tuple[Node, Host, Callable[[]
 def main() -> None:
     name, settings = sys.argv[1], json.loads(sys.argv[2])
     stopping = threading.Event()
+    if name in _GIVE_WAY:
+        os.nice(_NICENESS)  # before DDS starts its threads, which inherit it
     if name in _TAKE_LARGE_MESSAGES:
         prefer_sockets()
     # rclpy's own handlers would shut ROS down before the last zero is sent.
