@@ -108,7 +108,7 @@ def test_calibrate_and_coverage_read_an_arm_s_bags(tmp_path):
     assert json_of("check", file)["rows"][0]["envelope"] > 2.175**2 / (2 * 25.0)
 
 
-@pytest.mark.parametrize("command", [["doctor"], ["plan"], ["evaluate"]])
+@pytest.mark.parametrize("command", [["plan"], ["evaluate"]])
 def test_commands_for_wheeled_robots_refuse_an_arm(command):
     assert "robot.kind is arm" in error_of(*command, "--params", PANDA)
 

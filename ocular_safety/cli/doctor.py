@@ -20,9 +20,9 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Listen to the running robot, and name what would stop the filter or get past it."""
-    from ocular_safety.parameters.files import load_parameters
+    from ocular_safety.parameters.files import load_any_parameters
 
-    parameters = load_parameters(params, namespace)
+    parameters = load_any_parameters(params, namespace)
     require_ros()
     from ocular_safety.ros.doctor.diagnosis import diagnose
     from ocular_safety.ros.doctor.survey import take_survey

@@ -22,6 +22,7 @@ SETTINGS = Port("safety_filter/settings", "std_msgs/msg/String", "latched")
 CLOCK = Port("/clock", "rosgraph_msgs/msg/Clock")
 
 ODOMETRY = "nav_msgs/msg/Odometry"
+JOINT_STATE, WRENCH = "sensor_msgs/msg/JointState", "geometry_msgs/msg/WrenchStamped"
 COMMAND_TYPES = {False: "geometry_msgs/msg/Twist", True: "geometry_msgs/msg/TwistStamped"}
 JOINT_COMMAND_TYPES = {
     "JointJog": "control_msgs/msg/JointJog",

@@ -8,13 +8,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import rclpy
+from arms import panda
 from conftest import ROBOT, robot_parameters
-from geometry_msgs.msg import TransformStamped, Twist, TwistStamped
+from control_msgs.msg import JointJog
+from geometry_msgs.msg import TransformStamped, Twist, TwistStamped, WrenchStamped
 from graph import COMMAND, Peer
 from nav_msgs.msg import Odometry
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import Imu, LaserScan, PointCloud2
+from sensor_msgs.msg import Imu, JointState, LaserScan, PointCloud2
+from std_msgs.msg import Float64MultiArray
 from tf2_msgs.msg import TFMessage
 
 from ocular_safety import InputError
@@ -24,6 +27,8 @@ from ocular_safety.ros.doctor.diagnosis import diagnose
 from ocular_safety.ros.doctor.survey import take_survey
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+REGION = {"contact.region": [0.4, -0.1, 0.0, 0.6, 0.1, 0.2], "contact.max_force": 20.0}
 
 
 class Graph(Peer):
@@ -70,10 +75,10 @@ class Graph(Peer):
             self.wait_for(future.done, 90.0)
         return future.result()
 
-    def findings(self, **overrides):
+    def findings(self, robot=robot_parameters, **overrides):
         """The text of each, by its kind and topic."""
         # Long enough that a busy machine is no finding.
-        parameters = robot_parameters(source_timeout=2.0, **overrides)
+        parameters = robot(source_timeout=2.0, **overrides)
         survey = self.during(take_survey, parameters, self.namespace, 1.5)
         found = {}
         for each in diagnose(parameters, survey):
@@ -186,7 +191,7 @@ def test_a_mux_after_the_filter_and_a_base_before_it_are_bypasses(graph):
         {
             ("bypass", "joystick"): "twist_mux comes after the filter",
             ("bypass", "motors"): "behavior_server",
-            ("bypass", "cmd_vel_smoothed"): "base publishes the odometry",
+            ("bypass", "cmd_vel_smoothed"): "base publishes the robot's motion",
             ("bypass", "safe"): "More than one node",
             ("qos", "safe"): "Make that subscription volatile",
             ("clock", "/clock"): "does not advance",
@@ -213,9 +218,31 @@ def test_on_simulated_time_only_the_filters_own_fault_is_left(graph):
 
 def test_an_output_that_drives_no_base_is_named_except_in_shadow_mode(graph):
     graph.add_robot()
+    for onlooker in ("safety_context", "safety_calibration", "safety_recorder", "rviz"):
+        graph.takes(onlooker, TwistStamped, "elsewhere")
     found = graph.findings(cmd_vel_out_topic="elsewhere")
     assert_found(found, {("missing", "elsewhere"): f"there is /{graph.namespace}/cmd_vel"})
     assert graph.findings(cmd_vel_out_topic="elsewhere", shadow=True) == {}
+
+
+def test_an_arm_s_graph_is_judged_by_its_own_topics(graph):
+    arm = panda().model_dump()
+    for name in panda().sources:
+        graph.streams(name, PointCloud2, panda().sources[name].topic, "panda_link0")
+    graph.streams("driver", JointState, arm["joint_states_topic"], "no frame of TF")
+    graph.takes("driver", Float64MultiArray, arm["cmd_vel_out_topic"])
+    graph.sends("servo", JointJog, arm["cmd_vel_in_topic"])
+    assert graph.findings(panda, use_sim_time=False) == {}
+
+    graph.takes("driver", JointJog, arm["cmd_vel_in_topic"])
+    graph.streams("wrist", WrenchStamped, "force", "flange")
+    changes = {"cmd_vel_out_type": "JointTrajectory", "contact.wrench_topic": "force"}
+    expected = {
+        ("type", arm["cmd_vel_out_topic"]): "Set cmd_vel_out_type to Float64MultiArray",
+        ("bypass", arm["cmd_vel_in_topic"]): "driver",
+        ("tf", "force"): "flange",
+    }
+    assert_found(graph.findings(panda, use_sim_time=False, **changes, **REGION), expected)
 
 
 def test_a_bad_namespace_is_refused():

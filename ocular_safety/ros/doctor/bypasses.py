@@ -1,19 +1,14 @@
-"""Finds the ways in which a command can reach the base without passing the filter."""
+"""Finds the ways in which a command can reach the robot without passing the filter."""
 
-import re
 from collections.abc import Iterator
 
-from ocular_safety.parameters.schema import Parameters
+from ocular_safety.parameters.schema import StackParameters
 from ocular_safety.ros.doctor.finding import Finding, node_list
-from ocular_safety.ros.doctor.survey import Endpoint, Survey
+from ocular_safety.ros.doctor.survey import Endpoint, Survey, command_types, motion_port
 from ocular_safety.stack.nodes import WATCHDOG
-from ocular_safety.stack.ports import COMMAND_TYPES
-
-# These listen to anything, and drive nothing.
-_ONLOOKERS = re.compile(r"rosbag2|recorder|_ros2cli|rviz|rqt|foxglove|rosbridge|plotjuggler")
 
 
-def check_bypasses(parameters: Parameters, survey: Survey) -> Iterator[Finding]:
+def check_bypasses(parameters: StackParameters, survey: Survey) -> Iterator[Finding]:
     source, output = map(
         survey.resolve, (parameters.cmd_vel_in_topic, parameters.cmd_vel_out_topic)
     )
@@ -27,7 +22,8 @@ def check_bypasses(parameters: Parameters, survey: Survey) -> Iterator[Finding]:
         problem = f"More than one node named {filter_node} publishes on {output}."
         yield Finding("bypass", output, problem, "Stop all but the filter.")
 
-    sent, taken = _commands(survey.publishers, own), _commands(survey.subscribers, own)
+    types = command_types(parameters)
+    sent, taken = (_commands(side, types, own) for side in (survey.publishers, survey.subscribers))
     topics, nodes = _downstream(output, sent, taken)
     # One simulator's bridge can carry the commands of several robots, each with its filter.
     filtered = {each.topic for each in sent if each.node.endswith(f"/{parameters.node_name}")}
@@ -42,23 +38,22 @@ def check_bypasses(parameters: Parameters, survey: Survey) -> Iterator[Finding]:
                 "bypass",
                 entry.topic,
                 f"{entry.node} comes after the filter, and also takes {entry.topic}{origin}.",
-                f"Merge all commands before the filter, onto {source}, and have the base listen "
+                f"Merge all commands before the filter, onto {source}, and have the robot listen "
                 f"on {output} alone.",
             )
-    wheels = {each.node for each in survey.publishers_on(parameters.odom_topic)}
+    motion = motion_port(parameters)
+    robots = {each.node for each in survey.publishers_on(motion.topic)} if motion else set()
     for entry in taken:
-        if entry.topic == source and entry.node in wheels - nodes:
-            problem = f"{entry.node} publishes the odometry, and takes {source} unfiltered."
-            yield Finding("bypass", source, problem, f"If it is the base, remap it to {output}.")
+        if entry.topic == source and entry.node in robots - nodes:
+            problem = f"{entry.node} publishes the robot's motion, and takes {source} unfiltered."
+            yield Finding("bypass", source, problem, f"If it is the robot, remap it to {output}.")
 
 
-def _commands(endpoints: list[Endpoint], own: tuple[str, ...]) -> list[Endpoint]:
+def _commands(endpoints: list[Endpoint], types: list[str], own: tuple[str, ...]) -> list[Endpoint]:
     return [
         each
         for each in endpoints
-        if each.message in COMMAND_TYPES.values()
-        and each.node not in own
-        and not _ONLOOKERS.search(each.node.rpartition("/")[2])
+        if each.message in types and each.node not in own and not each.is_onlooker
     ]
 
 

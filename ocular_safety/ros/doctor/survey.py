@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import re
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -13,15 +14,29 @@ from rclpy.node import Node
 
 from ocular_safety.conversions.common import read_stamp, read_time
 from ocular_safety.conversions.motion import read_transforms
-from ocular_safety.parameters.schema import Parameters
+from ocular_safety.parameters.schema import StackParameters
 from ocular_safety.ros.host import message_class, port_quality
 from ocular_safety.ros.own_node import own_node
 from ocular_safety.sensing.frames import Frames
 from ocular_safety.stack.component import Port
-from ocular_safety.stack.ports import CLOCK, ODOMETRY, STATUS, Ports
+from ocular_safety.stack.ports import (
+    CLOCK,
+    COMMAND_TYPES,
+    JOINT_COMMAND_TYPES,
+    JOINT_STATE,
+    ODOMETRY,
+    STATUS,
+    WRENCH,
+    ports_of,
+)
 
 ENOUGH_MESSAGES = 3
+MOTIONS = ODOMETRY, JOINT_STATE
 _NAME = "safety_doctor"
+_ONLOOKERS = re.compile(
+    "^safety_(context|calibration)$"
+    "|rosbag2|recorder|_ros2cli|rviz|rqt|foxglove|rosbridge|plotjuggler"
+)
 _DISCOVERY = 7.0  # s; Fast DDS repeats a lost announcement every 3 s
 _FOREVER = 10**18  # ns
 _PATIENCE = 2.0  # times as long, for a sensor that has sent too little to judge
@@ -33,6 +48,11 @@ class Endpoint:
     topic: str
     message: str
     quality: Any
+
+    @property
+    def is_onlooker(self) -> bool:
+        """Such a node listens to commands, and drives nothing."""
+        return bool(_ONLOOKERS.search(self.node.rpartition("/")[2]))
 
 
 @dataclass(frozen=True)
@@ -64,23 +84,39 @@ class Survey:
     def publishers_on(self, topic: str) -> list[Endpoint]:
         return [each for each in self.publishers if each.topic == self.resolve(topic)]
 
-    def subscribers_on(self, topic: str) -> list[Endpoint]:
-        return [each for each in self.subscribers if each.topic == self.resolve(topic)]
+    def followers_of(self, topic: str) -> list[Endpoint]:
+        """The subscribers that could act on a command."""
+        name = self.resolve(topic)
+        return [each for each in self.subscribers if each.topic == name and not each.is_onlooker]
 
 
-def input_ports(parameters: Parameters) -> list[Port]:
+def input_ports(parameters: StackParameters) -> list[Port]:
     """Every topic that the parameters have the stack listen to."""
-    ports = Ports(parameters).every()
+    ports = ports_of(parameters).every()
     sent = "", parameters.cmd_vel_out_topic, parameters.state_topic
     return [port for port in dict.fromkeys(ports) if port.topic not in sent]
 
 
 def is_stream(port: Port) -> bool:
     """Sensors send all the time; commands and switches may rightly be quiet."""
-    return port.message.startswith("sensor_msgs/") or port.message == ODOMETRY or bool(port.read)
+    is_sensor = port.message.startswith("sensor_msgs/") or port.message in (ODOMETRY, WRENCH)
+    return is_sensor or bool(port.read)
 
 
-def take_survey(parameters: Parameters, namespace: str, seconds: float) -> Survey:
+def motion_port(parameters: StackParameters) -> Port | None:
+    """The wheels' odometry, or an arm's joint states."""
+    return next((port for port in input_ports(parameters) if port.message in MOTIONS), None)
+
+
+def command_types(parameters: StackParameters) -> list[str]:
+    """All the messages that can command this kind of robot."""
+    ports = ports_of(parameters)
+    own = [ports.command_in.message, ports.command_out.message]
+    families = [[*each.values()] for each in (COMMAND_TYPES, JOINT_COMMAND_TYPES)]
+    return next((family for family in families if own[1] in family), own)
+
+
+def take_survey(parameters: StackParameters, namespace: str, seconds: float) -> Survey:
     with _own_node(namespace) as node:
         survey = Survey(node.get_namespace(), Frames(parameters.base_frame_id))
         ports = input_ports(parameters)

@@ -5,18 +5,25 @@ import math
 import statistics
 from collections.abc import Iterator
 
-from ocular_safety.parameters.schema import Parameters
+from ocular_safety.parameters.schema import StackParameters
 from ocular_safety.ros.doctor.finding import Finding
-from ocular_safety.ros.doctor.survey import ENOUGH_MESSAGES, Arrival, Survey, input_ports, is_stream
+from ocular_safety.ros.doctor.survey import (
+    ENOUGH_MESSAGES,
+    Arrival,
+    Survey,
+    input_ports,
+    is_stream,
+    motion_port,
+)
 from ocular_safety.stack.component import Port
-from ocular_safety.stack.ports import CLOCK, Ports
+from ocular_safety.stack.ports import CLOCK, WRENCH, Ports, ports_of
 
 _JITTER = 1.1  # a timeout this close to the period is missed now and then
 _SUGGESTED_PERIODS = 2.5
 _OTHER_EPOCH = 1e6  # s; no drift explains it
 
 
-def check_timing(parameters: Parameters, survey: Survey) -> Iterator[Finding]:
+def check_timing(parameters: StackParameters, survey: Survey) -> Iterator[Finding]:
     if parameters.use_sim_time and len(set(survey.sim_times)) < 2:
         problem = f"use_sim_time is true, but {CLOCK.topic} does not advance."
         yield Finding("clock", CLOCK.topic, problem, "Run the simulator, or set it to false.")
@@ -50,15 +57,16 @@ def check_timing(parameters: Parameters, survey: Survey) -> Iterator[Finding]:
             )
 
 
-def _timeouts(parameters: Parameters) -> dict[Port, tuple[str, float]]:
+def _timeouts(parameters: StackParameters) -> dict[Port, tuple[str, float]]:
     """The parameter that bounds each input's age, and its value."""
-    ports, name = Ports(parameters), "source_timeout"
+    ports, name = ports_of(parameters), "source_timeout"
     common = name if parameters.source_timeout else f"max_{name}", parameters.longest_timeout
-    timeouts = {
-        ports.command_in: ("command_timeout", parameters.command_timeout),
-        ports.odometry: common,
-        ports.image: ("context_timeout", parameters.context_timeout),
-    }
+    timeouts = {ports.command_in: ("command_timeout", parameters.command_timeout)}
+    for port in input_ports(parameters):
+        if port == motion_port(parameters) or port.message == WRENCH:
+            timeouts[port] = common
+    if isinstance(ports, Ports):
+        timeouts[ports.image] = "context_timeout", parameters.context_timeout
     for source, port in ports.sources.items():
         own = parameters.sources[source].source_timeout
         timeouts[port] = (f"{source}.{name}", own) if own else common

@@ -4,18 +4,33 @@ from collections.abc import Iterator
 
 from rclpy.qos import QoSCompatibility, qos_check_compatible
 
-from ocular_safety.parameters.schema import Parameters
+from ocular_safety.parameters.schema import StackParameters
 from ocular_safety.ros.doctor.finding import Finding, node_list
-from ocular_safety.ros.doctor.survey import Endpoint, Survey, input_ports, is_stream
+from ocular_safety.ros.doctor.survey import (
+    MOTIONS,
+    Endpoint,
+    Survey,
+    command_types,
+    input_ports,
+    is_stream,
+)
 from ocular_safety.ros.host import port_quality
 from ocular_safety.stack.component import Port
-from ocular_safety.stack.ports import COMMAND_TYPES, Ports
+from ocular_safety.stack.ports import (
+    COMMAND_TYPES,
+    JOINT_COMMAND_TYPES,
+    JOINT_STATE,
+    WRENCH,
+    ports_of,
+)
 
 _MOST_SUGGESTED = 4
+_NEED_NO_FRAME = *MOTIONS, WRENCH
+_JOINT_COMMANDS = {message: name for name, message in JOINT_COMMAND_TYPES.items()}
 
 
-def check_inputs(parameters: Parameters, survey: Survey) -> Iterator[Finding]:
-    ports = Ports(parameters)
+def check_inputs(parameters: StackParameters, survey: Survey) -> Iterator[Finding]:
+    ports = ports_of(parameters)
     for port in input_ports(parameters):
         topic, publishers = survey.resolve(port.topic), survey.publishers_on(port.topic)
         mismatches = list(_mismatches(port, publishers, is_output=False))
@@ -39,22 +54,22 @@ def check_inputs(parameters: Parameters, survey: Survey) -> Iterator[Finding]:
             )
 
 
-def check_output(parameters: Parameters, survey: Survey) -> Iterator[Finding]:
-    port = Ports(parameters).command_out
-    topic, subscribers = survey.resolve(port.topic), survey.subscribers_on(port.topic)
+def check_output(parameters: StackParameters, survey: Survey) -> Iterator[Finding]:
+    port = ports_of(parameters).command_out
+    topic, subscribers = survey.resolve(port.topic), survey.followers_of(port.topic)
     yield from _mismatches(port, subscribers, is_output=True)
     if not subscribers:
         yield Finding(
             "missing",
             topic,
-            f"Nothing listens on {topic}, so the filter drives no base.",
-            "Start the base, or correct cmd_vel_out_topic"
+            f"Nothing listens on {topic}, so the filter drives no robot.",
+            "Start the robot's driver, or correct cmd_vel_out_topic"
             f"{_others(parameters, survey, port, survey.subscribers)}.",
         )
 
 
-def check_frames(parameters: Parameters, survey: Survey) -> Iterator[Finding]:
-    ports, base = Ports(parameters), parameters.base_frame_id
+def check_frames(parameters: StackParameters, survey: Survey) -> Iterator[Finding]:
+    base = parameters.base_frame_id
     static = survey.resolve(parameters.tf_static_topic)
     remedy = f"Publish that transform on {static}, or correct base_frame_id."
     if not survey.publishers_on(static) and survey.publishers_on("/tf_static"):
@@ -62,10 +77,10 @@ def check_frames(parameters: Parameters, survey: Survey) -> Iterator[Finding]:
     for port in filter(is_stream, input_ports(parameters)):
         topic = survey.resolve(port.topic)
         for frame in sorted({each.frame for each in survey.arrivals[port.topic]}):
-            if frame and survey.frames.mount(frame) is None:
+            if frame and port.message != JOINT_STATE and survey.frames.mount(frame) is None:
                 problem = f"TF does not link {frame}, the frame of {topic}, to {base}."
                 yield Finding("tf", topic, problem, remedy)
-            elif not frame and port not in (ports.odometry, ports.reference):
+            elif not frame and port.message not in _NEED_NO_FRAME:
                 yield Finding("tf", topic, f"{topic} names no frame.", "Set its driver's frame_id.")
 
 
@@ -75,10 +90,7 @@ def _mismatches(port: Port, peers: list[Endpoint], is_output: bool) -> Iterator[
         pair = (ours, peer.quality) if is_output else (peer.quality, ours)
         verdict, reason = qos_check_compatible(*pair)
         if peer.message != port.message:
-            remedy = "Correct the topic, or the source's type."
-            if {peer.message, port.message} == set(COMMAND_TYPES.values()):
-                name = f"cmd_vel_{'out' if is_output else 'in'}_stamped"
-                remedy = f"Set {name} to {str(peer.message == COMMAND_TYPES[True]).lower()}."
+            remedy = _remedy_for_type(port, peer, "out" if is_output else "in")
             problem = f"{peer.node} {verb} {peer.message} on {peer.topic}, not {port.message}."
             yield Finding("type", peer.topic, problem, remedy)
         elif verdict == QoSCompatibility.ERROR:
@@ -93,11 +105,23 @@ def _mismatches(port: Port, peers: list[Endpoint], is_output: bool) -> Iterator[
             )
 
 
-def _others(parameters: Parameters, survey: Survey, port: Port, endpoints: list[Endpoint]) -> str:
+def _remedy_for_type(port: Port, peer: Endpoint, side: str) -> str:
+    both = {peer.message, port.message}
+    if both == set(COMMAND_TYPES.values()):
+        is_stamped = str(peer.message == COMMAND_TYPES[True]).lower()
+        return f"Set cmd_vel_{side}_stamped to {is_stamped}."
+    if both <= _JOINT_COMMANDS.keys():
+        return f"Set cmd_vel_{side}_type to {_JOINT_COMMANDS[peer.message]}."
+    return "Correct the topic, or the source's type."
+
+
+def _others(
+    parameters: StackParameters, survey: Survey, port: Port, endpoints: list[Endpoint]
+) -> str:
     # Either of the filter's own, in place of the other, would make a loop.
     wrong = set(map(survey.resolve, (parameters.cmd_vel_in_topic, parameters.cmd_vel_out_topic)))
-    is_command = port.message in COMMAND_TYPES.values()
-    types = list(COMMAND_TYPES.values()) if is_command else [port.message]
+    commands = command_types(parameters)
+    types = commands if port.message in commands else [port.message]
     topics = sorted({each.topic for each in endpoints if each.message in types} - wrong)
     topics.sort(key=lambda topic: not topic.startswith(survey.resolve("")))  # this robot's first
     return f"; of that kind there is {', '.join(topics[:_MOST_SUGGESTED])}" if topics else ""

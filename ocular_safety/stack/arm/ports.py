@@ -16,6 +16,8 @@ from ocular_safety.stack.ports import (
     CALIBRATION,
     DYNAMICS,
     JOINT_COMMAND_TYPES,
+    JOINT_STATE,
+    WRENCH,
     StackPorts,
     reduced_ports,
 )
@@ -31,8 +33,8 @@ class ArmPorts(StackPorts):
         super().__init__(parameters, *(JOINT_COMMAND_TYPES[name] for name in types))
         self._joints = parameters.robot.joints
         self.reduced = reduced_ports(parameters, "ocular_safety/msg/ArmView")
-        self.joint_states = Port(parameters.joint_states_topic, "sensor_msgs/msg/JointState")
-        self.wrench = Port(parameters.contact.wrench_topic, "geometry_msgs/msg/WrenchStamped")
+        self.joint_states = Port(parameters.joint_states_topic, JOINT_STATE)
+        self.wrench = Port(parameters.contact.wrench_topic, WRENCH)
 
     def velocity(self, command: Command) -> Floats:
         """A joint that a message leaves out is to rest."""
