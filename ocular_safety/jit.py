@@ -28,7 +28,7 @@ def struct(**fields: Any) -> np.dtype[np.void]:
 
 
 @functools.cache
-def _sources(module: str) -> frozenset[bytes]:
+def sources_of(module: str) -> frozenset[bytes]:
     """The text of a module of this package, and of all that it imports from the package."""
     file = Path(__file__).parent.parent / f"{module.replace('.', '/')}.py"
     if not file.is_file():
@@ -39,17 +39,20 @@ def _sources(module: str) -> frozenset[bytes]:
         for parent, names in _IMPORT.findall(text)
         for module in (parent, *(f"{parent}.{name}" for name in re.findall(r"\w+", names)))
     ]
-    return frozenset([text.encode()]).union(*map(_sources, imported))
+    return frozenset([text.encode()]).union(*map(sources_of, imported))
+
+
+def cache_root() -> Path:
+    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or Path(home) / "ocular_safety")
 
 
 @functools.cache
 def _cache_folder(module: str) -> str:
     # numba notices a change only in a kernel's own file, not in the kernels or layouts that it
     # uses, so the folder is named after all of them.
-    used = sorted(source for source in _sources(module) if b"ocular_safety.jit" in source)
-    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    root = os.environ.get("NUMBA_CACHE_DIR") or Path(home) / "ocular_safety"
-    return str(Path(root) / hashlib.sha256(b"".join(used)).hexdigest()[:16])
+    used = sorted(source for source in sources_of(module) if b"ocular_safety.jit" in source)
+    return str(cache_root() / hashlib.sha256(b"".join(used)).hexdigest()[:16])
 
 
 def _compile(function: Function, **options: bool) -> Function:

@@ -1,5 +1,7 @@
 """An arm's kinematics and spheres, against Pinocchio and PyBullet."""
 
+import sys
+
 import coal
 import numpy as np
 import pinocchio
@@ -7,8 +9,9 @@ import pytest
 from arms import GANTRY, READY, gantry, panda
 
 from ocular_safety.errors import InputError
-from ocular_safety.robots.arm.body import body_of
-from ocular_safety.robots.arm.urdf import locate
+from ocular_safety.robots.arm import bodies
+from ocular_safety.robots.arm.bodies import body_of
+from ocular_safety.robots.arm.packages import locate
 from ocular_safety.simulation.arm.physics import ArmPhysics
 from ocular_safety.simulation.arm.scenes import Scene, simulated_arm
 
@@ -172,3 +175,28 @@ def test_an_unusable_urdf_is_refused(tmp_path, text, cause):
 
 def test_a_live_change_finds_the_same_body():
     assert body_of(panda(margin=0.05, **{"robot.braking": [1.0] * 7})) is body_of(panda())
+
+
+def test_a_body_is_kept_until_its_urdf_or_a_mesh_changes(tmp_path, monkeypatch):
+    def write_mesh(size):
+        corners = "".join(
+            f"v {x} {y} {z}\n" for x, y, z in size * np.vstack([np.eye(3), -np.ones(3)])
+        )
+        (tmp_path / "hand.obj").write_text(corners + "f 1 2 3\nf 1 2 4\nf 1 3 4\nf 2 3 4\n")
+
+    def hand_s_reach(text):
+        bodies._kept.cache_clear()  # as in a new process
+        spheres = body_of(gantry(tmp_path, text)).spheres
+        cells = np.vstack([each.cell for each in spheres if each.solid.name == "hand"])
+        return cells.max()
+
+    text = GANTRY.replace('<sphere radius="0.03"/>', '<mesh filename="hand.obj"/>')
+    write_mesh(0.02)
+    assert hand_s_reach(text) == pytest.approx(0.02)
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "ocular_safety.robots.arm.assembly", None)
+        patch.delattr("ocular_safety.robots.arm.assembly")
+        assert hand_s_reach(text) == pytest.approx(0.02)
+    write_mesh(0.03)
+    assert hand_s_reach(text) == pytest.approx(0.03)
+    assert hand_s_reach(text.replace('.obj"', '.obj" scale="2 2 2"')) == pytest.approx(0.06)

@@ -10,7 +10,7 @@ from ocular_safety.errors import InputError
 
 _ROS = "ROS 2 and this package's messages are needed: see docs/install.md"
 _EXTRAS = {
-    "arm": ["pinocchio"],
+    "arm": ["pinocchio", "coal"],
     "cluster": ["distributed"],
     "plot": ["jinja2", "matplotlib", "PIL"],
     "sim": ["cma", "joblib", "pybullet", "shapely"],

@@ -17,7 +17,7 @@ from ocular_safety.arrays import Floats
 from ocular_safety.parameters.arm import ArmParameters
 from ocular_safety.records.joints import JointMotion
 from ocular_safety.records.knowledge import UNSEEN
-from ocular_safety.robots.arm.body import body_of
+from ocular_safety.robots.arm.bodies import body_of
 from ocular_safety.robots.arm.urdf import configuration
 
 _INTERVAL = 0.039  # s over which the dynamics are taken as constant

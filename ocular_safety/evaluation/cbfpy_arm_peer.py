@@ -6,7 +6,7 @@ import numpy as np
 
 from ocular_safety.evaluation.cbfpy_peer import Peer, compile_each, load_cbfpy
 from ocular_safety.parameters.arm import ArmParameters
-from ocular_safety.robots.arm.body import body_of
+from ocular_safety.robots.arm.bodies import body_of
 
 
 def arm_configurations(parameters: ArmParameters, obstacles: int) -> dict[str, Peer]:

@@ -13,7 +13,8 @@ import numpy as np
 from ocular_safety.arrays import Flags, Floats
 from ocular_safety.jit import Struct, Structs
 from ocular_safety.robots.arm.kinematics import poses_at
-from ocular_safety.robots.arm.spheres import Solid, hull_corners
+from ocular_safety.robots.arm.solids import Solid
+from ocular_safety.robots.arm.spheres import hull_corners
 
 _SKIN = 0.002  # m between the hulls that count as contact
 _RESOLUTION = 0.003  # m

@@ -14,7 +14,7 @@ from ocular_safety.errors import InputError
 from ocular_safety.jit import Structs
 from ocular_safety.robots.arm.hinges import Cells, contact_cells
 from ocular_safety.robots.arm.kinematics import poses_at
-from ocular_safety.robots.arm.spheres import Solid, Sphere
+from ocular_safety.robots.arm.solids import Solid, Sphere
 
 _POSES = 2000
 _NEVER_NEAR = 0.08  # m

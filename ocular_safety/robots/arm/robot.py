@@ -11,7 +11,7 @@ from ocular_safety.records.joints import JointMotion
 from ocular_safety.records.knowledge import Context
 from ocular_safety.records.motion import BrakingTable
 from ocular_safety.robots.arm import envelope, limits, rows, stopping
-from ocular_safety.robots.arm.body import body_of
+from ocular_safety.robots.arm.bodies import body_of
 from ocular_safety.robots.arm.layout import (
     BLOCK,
     CAUSES,

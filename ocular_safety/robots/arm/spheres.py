@@ -5,36 +5,16 @@ the cell, so the spheres together hold the solid, inside and out.
 """
 
 import itertools
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import ConvexHull
 
 from ocular_safety.arrays import Floats
+from ocular_safety.robots.arm.solids import Solid, Sphere
 
 _CLOSE_ENOUGH = 0.008  # m that a sphere may stand out of its solid without being cut
 _THICKNESS = 1e-5 * np.vstack([np.eye(3), -np.eye(3)])  # m; Qhull refuses a flat shape
 _DESCENT = 0.25 * 0.88 ** np.arange(30)  # steps, as shares of a cell's size
-
-
-@dataclass(frozen=True, eq=False)
-class Solid:
-    """A link's collision shape lies within `pad` of the convex hull of `corners`."""
-
-    name: str
-    link: int
-    corners: Floats  # in the frame of that link's joint
-    pad: float = 0.0
-
-
-@dataclass(frozen=True)
-class Sphere:
-    solid: Solid
-    centre: Floats
-    radius: float
-    bulge: float  # how far it stands out of the solid's hull, m
-    cell: Floats  # the corners of the part that it holds
-    faces: Floats  # of the solid's hull, as rows of normal and offset
 
 
 def hull_corners(points: Floats) -> Floats:

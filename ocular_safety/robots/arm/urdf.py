@@ -1,8 +1,6 @@
 """Reads a URDF through Pinocchio, and reduces it to the commanded chain."""
 
-import importlib.util
 import itertools
-import os
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -14,31 +12,14 @@ import pinocchio
 
 from ocular_safety.arrays import Floats
 from ocular_safety.errors import InputError
-from ocular_safety.robots.arm.spheres import Solid, hull_corners
+from ocular_safety.robots.arm.packages import locate, share_folders
+from ocular_safety.robots.arm.solids import Solid
+from ocular_safety.robots.arm.spheres import hull_corners
 
 _MAX_BYTES = 5_000_000
 _MOST_LOOSE = 4  # joints that are not commanded, in series
 _POSITIONS = 5  # of each such joint
 _SIDES = 16  # of the prism around a cylinder
-
-
-def locate(urdf: str) -> Path:
-    """`package://` means a ROS package's share folder, or else a Python package."""
-    if not urdf.startswith("package://"):
-        return Path(urdf.removeprefix("file://"))
-    package, _, relative = urdf.removeprefix("package://").partition("/")
-    folders = [share / package for share in _shares()]
-    if package.isidentifier() and (spec := importlib.util.find_spec(package)):
-        folders += map(Path, spec.submodule_search_locations or ())
-    for folder in folders:
-        if (folder / relative).is_file():
-            return folder / relative
-    raise InputError(f"robot.urdf: no installed package holds {urdf}")
-
-
-def _shares() -> list[Path]:
-    prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
-    return [Path(prefix, "share") for prefix in prefixes if prefix]
 
 
 def read_chain(urdf: str, joints: tuple[str, ...]) -> tuple[Any, list[Solid]]:
@@ -89,7 +70,7 @@ def _read(file: Path) -> tuple[Any, Any]:
         if "${" in text or "wiki/xacro" in text:
             raise ValueError("it needs to be expanded by xacro first")
         model = pinocchio.buildModelFromXML(text)
-        folders = [str(folder) for folder in (*file.absolute().parents, *_shares())]
+        folders = [str(folder) for folder in (*file.absolute().parents, *share_folders())]
         kind = pinocchio.GeometryType.COLLISION
         shapes = pinocchio.buildGeomFromUrdfString(model, text, kind, package_dirs=folders)
         # The parser skips a shape that it cannot read, which would leave that link unguarded.
@@ -133,7 +114,8 @@ def _solid(model: Any, shape: Any, chain: list[int]) -> Solid:
         poses = [model.jointPlacements[number] * pinocchio.exp6(twist * at) for at in values]
         corners = hull_corners(np.vstack([_place(pose, corners) for pose in poses]))
         number = model.parents[number]
-    return Solid(name, chain.index(number) + 1 if number else 0, corners, pad)
+    mesh = shape.meshPath if isinstance(shape.geometry, coal.BVHModelBase) else ""
+    return Solid(name, chain.index(number) + 1 if number else 0, corners, pad, mesh)
 
 
 def _place(pose: Any, points: Floats) -> Floats:

@@ -4,7 +4,7 @@ from pathlib import Path
 from xml.etree import ElementTree as ET
 
 from ocular_safety.parameters.arm import ArmRobot
-from ocular_safety.robots.arm.urdf import locate
+from ocular_safety.robots.arm.packages import locate
 
 GRASP = "grasp"
 _PAYLOAD = """<robot>

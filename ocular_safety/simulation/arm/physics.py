@@ -10,7 +10,7 @@ import pybullet
 
 from ocular_safety.arrays import Floats
 from ocular_safety.parameters.arm import ArmParameters
-from ocular_safety.robots.arm.body import body_of
+from ocular_safety.robots.arm.bodies import body_of
 from ocular_safety.simulation.arm.description import GRASP, write_loaded
 from ocular_safety.simulation.arm.scenes import Scene
 from ocular_safety.simulation.physics import GRAVITY

@@ -8,7 +8,7 @@ import numpy as np
 from ocular_safety.parameters.arm import ArmParameters
 from ocular_safety.records.decisions import FilterStatus
 from ocular_safety.records.joints import JointState
-from ocular_safety.robots.arm.body import body_of
+from ocular_safety.robots.arm.bodies import body_of
 from ocular_safety.simulation.arm.scenes import table
 from ocular_safety.simulation.arm.simulator import TRUTH, tool_speed
 from ocular_safety.simulation.simulator import COLLISIONS

@@ -10,7 +10,8 @@ from ocular_safety.arrays import Floats
 from ocular_safety.parameters.arm import ArmParameters
 from ocular_safety.parameters.files import load_any_parameters
 from ocular_safety.resources import resource
-from ocular_safety.robots.arm.body import Body, body_of
+from ocular_safety.robots.arm.bodies import body_of
+from ocular_safety.robots.arm.body import Body
 
 ARMS = "panda", "iiwa"
 STIFFNESS = 2_000.0, 20_000.0  # N/m, of the softest and the stiffest hole

@@ -8,7 +8,7 @@ from ocular_safety.arrays import Floats
 from ocular_safety.parameters.arm import ArmParameters
 from ocular_safety.records.joints import JointState, Wrench
 from ocular_safety.records.sensors import Cloud, Command
-from ocular_safety.robots.arm.body import body_of
+from ocular_safety.robots.arm.bodies import body_of
 from ocular_safety.simulation.arm import scenes
 from ocular_safety.simulation.arm.cameras import Cameras
 from ocular_safety.simulation.arm.physics import ArmPhysics

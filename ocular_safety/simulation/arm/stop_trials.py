@@ -6,7 +6,8 @@ import numpy as np
 
 from ocular_safety.arrays import Floats
 from ocular_safety.parameters.arm import ArmParameters
-from ocular_safety.robots.arm.body import Body, body_of
+from ocular_safety.robots.arm.bodies import body_of
+from ocular_safety.robots.arm.body import Body
 from ocular_safety.simulation.arm.scenes import Scene, clear_pose
 from ocular_safety.simulation.arm.simulator import TICK, ArmSimulator
 from ocular_safety.stack.arm.ports import ArmPorts
