@@ -61,7 +61,9 @@ def check_permission(module):
         ("car", (1.0, 0.0, -0.501), (1.0, 0.0, -1.0), False),
     ]:
         states = FILTERS[robot].senses.robot.states.view(np.recarray)
-        assert function(states, np.array(candidate), np.array(command)) is expected, candidate
+        # Apart from the assertion, which would print the whole state for each mutant.
+        verdict = function(states, np.array(candidate), np.array(command))
+        assert verdict is expected, candidate
 
 
 def check_supervisor(module):
