@@ -17,6 +17,8 @@ from ocular_safety.arrays import Floats
 from ocular_safety.studies.randomization.system import SIZE, STATE_COST
 
 MODELS = 30
+# Where cvxpy has it, its default takes forty times as long to compile this programme.
+_BACKEND = getattr(cp, "COO_CANON_BACKEND", None)
 
 
 @functools.cache
@@ -45,7 +47,7 @@ def robust_gain(models: Floats) -> Floats | None:
         with warnings.catch_warnings():
             # The gain is judged on the true system, so an inexact one needs no warning.
             warnings.filterwarnings("ignore", "Solution may be inaccurate")
-            problem.solve(solver=cp.CLARABEL, warm_start=False)
+            problem.solve(solver=cp.CLARABEL, warm_start=False, canon_backend=_BACKEND)
     except cp.SolverError:
         return None
     return None if x.value is None else np.asarray(np.linalg.solve(x.value, y.value.T).T)
