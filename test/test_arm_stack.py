@@ -104,7 +104,12 @@ def test_calibrate_and_coverage_read_an_arm_s_bags(tmp_path):
     assert shipped["holds"]
     assert sum(row["stops"] for row in shipped["rows"]) > 35
     file = parameter_file(tmp_path, PANDA, risk=0.3, bundle=str(bundle))
-    assert json_of("calibrate", bag, "--params", file, "-o", bundle)["floors"][-1]["threshold"] >= 0
+    named = bag.rename(tmp_path / "<i>bag")
+    heaviest = json_of("calibrate", named, "--params", file, "-o", bundle)["floors"][-1]
+    page = bundle.with_suffix(".html").read_text()
+    assert heaviest["threshold"] >= 0
+    assert f"<td>{heaviest['scored_stops']}\n<td>{heaviest['threshold']:.2f}" in page
+    assert "from &lt;i&gt;bag" in page
     assert json_of("check", file)["rows"][0]["envelope"] > 2.175**2 / (2 * 25.0)
 
 

@@ -21,23 +21,29 @@ _CLASSES = {
 
 
 def calibrate_arm(
-    parameters: "ArmParameters", logs: list[str], output: Path, confidence: float, namespace: str
+    parameters: "ArmParameters",
+    logs: list[str],
+    output: Path,
+    report: Path,
+    confidence: float,
+    namespace: str,
 ) -> dict[str, Any]:
     from ocular_safety.bundle.files import write_bundle
+    from ocular_safety.files import write_atomically
     from ocular_safety.logs.arm_stops import read_stops
+    from ocular_safety.reports.arm_calibration import arm_calibration_page
     from ocular_safety.training.arm_bundle import describe_classes, make_arm_bundle
 
     try:
         stops = read_stops(parameters, map(Path, logs), namespace)
         bundle = make_arm_bundle(parameters, stops, [Path(log).name for log in logs], confidence)
+        summary = {"stops": len(stops), "floors": describe_classes(bundle, parameters)}
+        page = arm_calibration_page(bundle, parameters, summary)
     except KeyboardInterrupt:
         raise InputError(f"interrupted; {output} was not touched") from None
+    write_atomically(report, page.encode())
     write_bundle(bundle, output)
-    return {
-        "bundle": str(output),
-        "stops": len(stops),
-        "floors": describe_classes(bundle, parameters),
-    }
+    return {"bundle": str(output), "report": str(report), **summary}
 
 
 def check_arm_coverage(
@@ -60,7 +66,7 @@ def show_classes(result: dict[str, Any], as_json: bool) -> None:
         print_json(result)
     else:
         print_table(result["floors"], _CLASSES)
-        print("Wrote {bundle}, from {stops} stops.".format(**result))
+        print("Wrote {bundle} and {report}, from {stops} stops.".format(**result))
 
 
 @app.command()

@@ -59,7 +59,7 @@ def calibrate(
 ) -> None:
     """Fit a model to the stops in logs, calibrate it, and write a bundle and a report."""
     check_suffix(output, ".bundle")
-    has_own_report, report = bool(report), report or output.with_suffix(".html")
+    report = report or output.with_suffix(".html")
     check_suffix(report, ".html")
     labels = _labels(label or [])
     from ocular_safety.bundle.files import write_bundle
@@ -75,9 +75,9 @@ def calibrate(
 
     given = load_any_parameters(params, namespace)
     if isinstance(given, ArmParameters):
-        if has_own_report or labels or autoencoder or model:
-            raise InputError("--report, --label, --autoencoder and --model do not apply to an arm")
-        show_classes(calibrate_arm(given, logs, output, confidence, namespace), as_json)
+        if labels or autoencoder or model:
+            raise InputError("--label, --autoencoder and --model do not apply to an arm")
+        show_classes(calibrate_arm(given, logs, output, report, confidence, namespace), as_json)
         return
     parameters = wheeled_only(given)
     if autoencoder:

@@ -1,25 +1,13 @@
-"""The one page that `calibrate` writes."""
+"""The page that `calibrate` writes for a wheeled robot."""
 
-import jinja2
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from ocular_safety.conformal.threshold import split_threshold
-from ocular_safety.reports.pictures import address_of
+from ocular_safety.reports.calibration_parts import draw_coverage, plot_grid, render_page, set_title
 from ocular_safety.training.findings import Findings, stop_lengths
 from ocular_safety.training.remarks import describe_skipped
 
-_LEVELS = np.linspace(0.5, 0.99, 50)
-_PAGE = """<!doctype html>
-<html lang="en"><meta charset="utf-8"><title>Calibration</title>
-<style>
-body { font: 14px sans-serif; max-width: 70em; margin: 2em auto; padding: 0 1em; color: #222 }
-td, th { padding: .2em .8em; text-align: right; border-bottom: 1px solid #ddd }
-td:first-child, th:first-child { text-align: left }
-table { border-collapse: collapse; margin: 1em 0 } img { width: 100% } b { color: #a30 }
-</style>
-<h1>Calibration</h1>
+_PAGE = """
 <p>{{ "%.1f" % minutes }} minutes from {{ logs | join(", ") }}. Risk {{ risk }}
 {%- if confidence %}, with confidence {{ confidence }}{% endif %}.
 Latency {{ "%.3f" % latency }} s. Stops measured by
@@ -41,7 +29,6 @@ Latency {{ "%.3f" % latency }} s. Stops measured by
 {% if step_errors %}<table><tr><th>one held-out step, RMS<th>ahead, m/s<th>sideways, m/s
 <th>turning, rad/s{% for name, values in step_errors.items() %}<tr><td>{{ titles[name] }}
 {% for value in values %}<td>{{ "%.4f" % value }}{% endfor %}{% endfor %}</table>{% endif %}
-</html>
 """
 _TITLES = {
     "physics": "error of the physics alone",
@@ -52,24 +39,18 @@ _TITLES = {
 
 
 def calibration_page(findings: Findings) -> str:
-    count = len(findings.floors)
-    figure = Figure(figsize=(12.0, 3.0 * count), layout="constrained")
-    for floor, row in enumerate(figure.subplots(count, 3, squeeze=False)):
-        for draw, axes in zip((_distances, _coverage, _counts), row, strict=True):
+    figure, grid = plot_grid(len(findings.floors))
+    plots = {"stopping distance": _distances, "coverage": _coverage, "where data is thin": _counts}
+    for floor, row in enumerate(grid):
+        for (subject, draw), axes in zip(plots.items(), row, strict=True):
             draw(axes, findings, floor)
+            set_title(axes, findings.floors[floor].name, subject)
     summary = findings.summary()
-    page: str = jinja2.Template(_PAGE, autoescape=True).render(
-        summary,
-        logs=findings.bundle.manifest.logs,
-        remarks=[*summary["notes"], *describe_skipped(findings.skipped)],
-        titles=_TITLES,
-        plots=address_of(figure, dpi=110),
+    remarks = [*summary["notes"], *describe_skipped(findings.skipped)]
+    logs = findings.bundle.manifest.logs
+    return render_page(
+        _PAGE, figure, summary | {"logs": logs, "remarks": remarks, "titles": _TITLES}
     )
-    return page
-
-
-def _title(axes: Axes, findings: Findings, floor: int, subject: str) -> None:
-    axes.set_title(f"{findings.floors[floor].name:.30}: {subject}", parse_math=False, loc="left")
 
 
 def _distances(axes: Axes, findings: Findings, floor: int) -> None:
@@ -84,22 +65,14 @@ def _distances(axes: Axes, findings: Findings, floor: int) -> None:
     axes.plot(speeds, declared, "k:", label="robot.braking")
     axes.set(xlabel="speed, m/s", ylabel="m", xlim=(0.0, None))
     axes.legend(fontsize=8)
-    _title(axes, findings, floor, "stopping distance")
 
 
 def _coverage(axes: Axes, findings: Findings, floor: int) -> None:
-    """Thresholds from each leaf's earlier stops, tried on its later ones."""
-    stops = findings.bundle.stops
-    axes.plot([0.5, 1.0], [0.5, 1.0], "k:", label="target")
-    for row in findings.leaf_rows:
-        if row["floor"] == findings.floors[floor].name and row["stops"] > 1:
-            earlier, later = np.array_split(stops.scores[stops.leaves == row["leaf"]], 2)
-            limits = np.array([split_threshold(earlier, 1.0 - level) for level in _LEVELS])
-            covered = np.where(np.isfinite(limits), (later[:, None] <= limits).mean(axis=0), np.nan)
-            axes.plot(_LEVELS, covered, label=f"leaf {row['speeds']}")
-    axes.set(xlabel="level calibrated on the earlier half", ylabel="later half covered")
-    axes.legend(fontsize=8)
-    _title(axes, findings, floor, "coverage")
+    stops, name = findings.bundle.stops, findings.floors[floor].name
+    rows = [row for row in findings.leaf_rows if row["floor"] == name]
+    draw_coverage(
+        axes, [(f"leaf {row['speeds']}", stops.scores[stops.leaves == row["leaf"]]) for row in rows]
+    )
 
 
 def _counts(axes: Axes, findings: Findings, floor: int) -> None:
@@ -110,4 +83,3 @@ def _counts(axes: Axes, findings: Findings, floor: int) -> None:
         axes.axvspan(reached, edges[-1], color="C3", alpha=0.2, label="too thin: falls back")
         axes.legend(fontsize=8)
     axes.set(xlabel="speed, m/s", ylabel="scored stops")
-    _title(axes, findings, floor, "where data is thin")

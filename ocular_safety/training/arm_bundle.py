@@ -28,7 +28,7 @@ from ocular_safety.training.splits import LEAST_FITTING, stops_needed
 
 _CLASSES = np.array([1.0, 2.0, 3.0]) / 3.0  # of the rated payload
 _SPEED_COUNT = 6
-_AT_TOP_SPEED = 0.9
+AT_TOP_SPEED = 0.9
 _FIRST_SEED = 1_000_000
 
 
@@ -105,7 +105,7 @@ def simulated_stops(
 
 def describe_classes(bundle: Bundle, parameters: ArmParameters) -> list[dict[str, Any]]:
     calibration = Thresholds(bundle, parameters.risk).calibration(0.0)
-    is_untried = calibration.top_speeds < _AT_TOP_SPEED * np.array(parameters.robot.max_velocity)
+    is_untried = calibration.top_speeds < AT_TOP_SPEED * np.array(parameters.robot.max_velocity)
     return [
         {
             "floor": name,
