@@ -12,6 +12,7 @@ from ocular_safety.conformal.shift import ShiftDetector
 
 RECALIBRATION = 8  # stops
 _AS_HARD = 0.7  # of the speed of the last miss; slower stops relax nothing
+_LEAST_SCALED = 0.5  # most of an arm's scores are 0, and no factor would raise a threshold of 0
 _LARGEST = 1e3
 
 Bounded = Annotated[float, Field(ge=0.0, le=_LARGEST)]
@@ -39,7 +40,10 @@ class Leaf:
         return self.in_service(self._calibrated)
 
     def in_service(self, calibrated: float) -> float:
-        return calibrated * self.state.scale + self.state.offset
+        scaled = calibrated * self.state.scale
+        return (
+            max(scaled, calibrated + _LEAST_SCALED * (self.state.scale - 1.0)) + self.state.offset
+        )
 
     @property
     def is_shifted(self) -> bool:
@@ -47,7 +51,7 @@ class Leaf:
         return 0 < len(self.state.since_shift) < RECALIBRATION
 
     def add(self, score: float, speed: float) -> None:
-        if not (0.0 < self._calibrated < math.inf and math.isfinite(score)):
+        if not (math.isfinite(self._calibrated) and math.isfinite(score)):
             return
         state, score = self.state, min(max(score, 0.0), _LARGEST)
         self.count += 1

@@ -73,3 +73,15 @@ def test_calm_driving_erodes_nothing_that_a_hard_stop_needs():
     needed = worn.threshold
     coverage(worn, np.zeros(5000), speed=0.4)
     assert worn.threshold == needed
+
+
+def test_a_threshold_of_zero_still_follows_misses_and_a_shift():
+    tracking, shifting = (Leaf(np.zeros(399), 0.0, RISK) for _ in range(2))
+    for _ in range(20):
+        for score in (1.0, *[0.0] * 9):
+            tracking.add(score, 1.0)
+    assert 0.9 < tracking.threshold < 1.5
+    for _ in range(2):
+        shifting.add(3.0, 1.0)
+    assert shifting.is_shifted
+    assert shifting.threshold >= 3.0
