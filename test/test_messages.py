@@ -105,7 +105,7 @@ def test_a_round_trip_changes_nothing(kind, record):
 @pytest.mark.parametrize("kind", PACKERS)
 @pytest.mark.parametrize("frame", ["", "b", "bas", "base", "base_link", "rumpf_ü", "a" * 11])
 def test_a_packed_command_is_what_rclpy_would_have_sent(kind, frame):
-    names = ("j", frame, "elbow") if "Twist" not in kind else ()
+    names = ("j", frame, "elbow") if frame else ()
     command, message = Command(STAMP, VELOCITY, frame, names), message_class(kind)()
     writer(kind, message_class)(message, command)
     assert deserialize_message(PACKERS[kind](command), type(message)) == message

@@ -40,10 +40,8 @@ class Leaf:
         return self.in_service(self._calibrated)
 
     def in_service(self, calibrated: float) -> float:
-        scaled = calibrated * self.state.scale
-        return (
-            max(scaled, calibrated + _LEAST_SCALED * (self.state.scale - 1.0)) + self.state.offset
-        )
+        scale, offset = self.state.scale, self.state.offset
+        return max(calibrated * scale, calibrated + _LEAST_SCALED * (scale - 1.0)) + offset
 
     @property
     def is_shifted(self) -> bool:

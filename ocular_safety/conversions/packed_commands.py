@@ -22,7 +22,7 @@ def _pack_stamped_twist(command: Command) -> bytes:
 
 def _pack_jog(command: Command) -> bytes:
     """It has no displacements, and its duration is zero."""
-    names = _after_stamp(command.frame, command.names)
+    names = _after_stamp(command.frame, command.names, len(command.velocity))
     return _stamp(command) + names + command.velocity.astype("<f8").tobytes() + bytes(8)
 
 
@@ -37,12 +37,12 @@ def _stamp(command: Command) -> bytes:
 
 
 @functools.lru_cache
-def _after_stamp(frame: str, names: tuple[str, ...] | None = None) -> bytes:
+def _after_stamp(frame: str, names: tuple[str, ...] = (), joints: int = 0) -> bytes:
     """A header's frame, and the padding up to a double. A jog's counts and names come between."""
     data = _text(frame)
-    if names is not None:
-        count = struct.pack("<I", len(names))
-        data += count + b"".join(map(_text, names)) + bytes(4) + count
+    if joints:
+        data += struct.pack("<I", len(names)) + b"".join(map(_text, names))
+        data += struct.pack("<4xI", joints)
     return data + bytes(-len(data) % 8)
 
 
