@@ -12,6 +12,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from ocular_safety.files import user_cache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
 
@@ -43,8 +45,7 @@ def sources_of(module: str) -> frozenset[bytes]:
 
 
 def cache_root() -> Path:
-    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(os.environ.get("NUMBA_CACHE_DIR") or Path(home) / "ocular_safety")
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache())
 
 
 @functools.cache

@@ -9,6 +9,7 @@ import types
 import numpy as np
 import pytest
 from conftest import OMNI, make_filter
+from numba import TypingError
 
 from ocular_safety.filter import gate, supervisor
 from ocular_safety.robots.planar import limits
@@ -146,13 +147,12 @@ EQUIVALENT = {"check_permission": ["0 -> -1"]}
 def test_holds_and_no_mutant_survives(module, target, check):
     check(module)
     survivors, count = [], 0
-    uncompiled = {name: getattr(each, "py_func", each) for name, each in vars(module).items()}
     for change, tree in mutants(target):
-        scope, count = dict(uncompiled), count + 1
+        scope, count = dict(vars(module)), count + 1
         exec(compile(ast.fix_missing_locations(tree), "<mutant>", "exec"), scope)
         try:
             check(types.SimpleNamespace(**scope))
-        except (AssertionError, AttributeError, TypeError):
+        except (AssertionError, AttributeError, TypeError, TypingError):
             continue
         survivors.append(change)
     assert count >= 10

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ocular_safety.cli.calibration_files import before_writing, write_calibration
 from ocular_safety.cli.common import AsJson, check_suffix, print_json, print_table, show_progress
 from ocular_safety.cli.groups import app
 from ocular_safety.errors import InputError
@@ -28,22 +29,16 @@ def calibrate_arm(
     confidence: float,
     namespace: str,
 ) -> dict[str, Any]:
-    from ocular_safety.bundle.files import write_bundle
-    from ocular_safety.files import write_atomically
     from ocular_safety.logs.arm_stops import read_stops
     from ocular_safety.reports.arm_calibration import arm_calibration_page
     from ocular_safety.training.arm_bundle import describe_classes, make_arm_bundle
 
-    try:
+    with before_writing(output):
         stops = read_stops(parameters, map(Path, logs), namespace)
         bundle = make_arm_bundle(parameters, stops, [Path(log).name for log in logs], confidence)
         summary = {"stops": len(stops), "floors": describe_classes(bundle, parameters)}
         page = arm_calibration_page(bundle, parameters, summary)
-    except KeyboardInterrupt:
-        raise InputError(f"interrupted; {output} was not touched") from None
-    write_atomically(report, page.encode())
-    write_bundle(bundle, output)
-    return {"bundle": str(output), "report": str(report), **summary}
+    return write_calibration(bundle, page, output, report) | summary
 
 
 def check_arm_coverage(

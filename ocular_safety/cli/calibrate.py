@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ocular_safety.cli.arm_calibration import calibrate_arm, show_classes
+from ocular_safety.cli.calibration_files import before_writing, write_calibration
 from ocular_safety.cli.common import (
     AsJson,
     Namespace,
@@ -62,8 +63,6 @@ def calibrate(
     report = report or output.with_suffix(".html")
     check_suffix(report, ".html")
     labels = _labels(label or [])
-    from ocular_safety.bundle.files import write_bundle
-    from ocular_safety.files import write_atomically
     from ocular_safety.logs.reading import read_logs
     from ocular_safety.parameters.arm import ArmParameters
     from ocular_safety.parameters.files import load_any_parameters
@@ -85,20 +84,17 @@ def calibrate(
     make_encoder = encoder.train_encoder if autoencoder else looks.share_encoder
     own_model = model.read_bytes() if model else None
     options = pipeline.Options(confidence, labels, make_encoder, step, own_model, latency)
-    try:
+    with before_writing(output):
         read = read_logs(logs, parameters, namespace, list(labels.values()), show_progress)
         findings = pipeline.calibrate_logs(read, parameters, options, show_progress)
         findings.check()
         summary, page = findings.summary(), calibration_page(findings)
-    except KeyboardInterrupt:
-        raise InputError(f"interrupted; {output} was not touched") from None
-    write_atomically(report, page.encode())
-    write_bundle(findings.bundle, output)
+    written = write_calibration(findings.bundle, page, output, report)
 
     for line in (*summary["notes"], *describe_skipped(findings.skipped), *findings.advice):
         say(line)
     if as_json:
-        print_json({"bundle": str(output), "report": str(report), **summary})
+        print_json(written | summary)
     else:
         print_table(summary["floors"], _COLUMNS)
         print(f"The latency is {summary['latency']:.3f} s. Wrote {output} and {report}.")

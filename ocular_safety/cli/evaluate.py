@@ -1,6 +1,5 @@
 """`evaluate`: closed-loop campaigns against rivals and ablations."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,6 +17,7 @@ from ocular_safety.cli.common import (
 )
 from ocular_safety.cli.groups import app
 from ocular_safety.errors import InputError
+from ocular_safety.files import user_cache
 
 if TYPE_CHECKING:
     from ocular_safety.evaluation.campaign.runner import Setup
@@ -109,8 +109,7 @@ def evaluate(
     plan = plan_campaign(suites, load_setup(params, data), selection)
     for line in plan.notes + [f"Skipping {name}: {why}" for name, why in plan.skipped.items()]:
         say(line)
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    with open_store(cache or home / "ocular_safety") as store, on_cluster(cluster):
+    with open_store(cache or user_cache()) as store, on_cluster(cluster):
         results = run_campaign(plan, store, show_progress)
     if report:
         save_report(plan, results, report)

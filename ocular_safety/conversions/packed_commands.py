@@ -16,13 +16,12 @@ def _pack_twist(command: Command) -> bytes:
 
 
 def _pack_stamped_twist(command: Command) -> bytes:
-    frame = _after_stamp(command.frame)
-    return _stamp(command) + frame + _TWIST.pack(*command.velocity.tolist())
+    return _stamp(command) + _padded_frame(command.frame) + _TWIST.pack(*command.velocity.tolist())
 
 
 def _pack_jog(command: Command) -> bytes:
-    """It has no displacements, and its duration is zero."""
-    names = _after_stamp(command.frame, command.names, len(command.velocity))
+    """Its duration is zero."""
+    names = _padded_names(command.frame, command.names, len(command.velocity))
     return _stamp(command) + names + command.velocity.astype("<f8").tobytes() + bytes(8)
 
 
@@ -37,12 +36,18 @@ def _stamp(command: Command) -> bytes:
 
 
 @functools.lru_cache
-def _after_stamp(frame: str, names: tuple[str, ...] = (), joints: int = 0) -> bytes:
-    """A header's frame, and the padding up to a double. A jog's counts and names come between."""
-    data = _text(frame)
-    if joints:
-        data += struct.pack("<I", len(names)) + b"".join(map(_text, names))
-        data += struct.pack("<4xI", joints)
+def _padded_frame(frame: str) -> bytes:
+    return _up_to_a_double(_text(frame))
+
+
+@functools.lru_cache
+def _padded_names(frame: str, names: tuple[str, ...], joints: int) -> bytes:
+    """The frame, the names, no displacements, and the number of velocities."""
+    listed = struct.pack("<I", len(names)) + b"".join(map(_text, names))
+    return _up_to_a_double(_text(frame) + listed + struct.pack("<4xI", joints))
+
+
+def _up_to_a_double(data: bytes) -> bytes:
     return data + bytes(-len(data) % 8)
 
 

@@ -16,7 +16,7 @@ from ocular_safety.records.motion import BrakingTable, Doubt
 
 _MAX_LAG = 5.0  # s
 _LEAST_RISK = 1e-9
-_REACH = 0.9  # an entry needs a scored stop from at least this share of its speed
+SCORED_SHARE = 0.9  # an entry needs a scored stop from at least this share of its speed
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def fold(
     shape = model.braking.shape
     leaves = partition.leaves(features.reshape(-1, features.shape[-1])).reshape(shape)
     thresholds = calibration.thresholds[leaves]
-    is_scored = calibration.top_speeds[leaves, np.arange(shape[2])] >= _REACH * model.speeds
+    is_scored = calibration.top_speeds[leaves, np.arange(shape[2])] >= SCORED_SHARE * model.speeds
 
     is_scored &= np.isfinite(thresholds)
     doubt = np.full((shape[0] + 1, *shape[1:]), Doubt.UNSEEN.value)

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 
 from ocular_safety.arrays import Floats, Integers
 from ocular_safety.bundle.contents import Bundle
+from ocular_safety.filter.table import SCORED_SHARE
 from ocular_safety.parameters.arm import ArmParameters
 from ocular_safety.reports.calibration_parts import draw_coverage, plot_grid, render_page, set_title
-from ocular_safety.training.arm_bundle import AT_TOP_SPEED
 
 _PAGE = """
 <p>{{ stops }} stops from {{ logs | join(", ") }}. Risk {{ risk }}
@@ -51,7 +51,7 @@ def _scores(axes: Axes, paces: Floats, scores: Floats, threshold: float | None) 
 
 
 def _counts(axes: Axes, names: tuple[str, ...], joints: Integers, paces: Floats) -> None:
-    for label, counted in ("slower", joints), ("from top speed", joints[paces >= AT_TOP_SPEED]):
+    for label, counted in ("slower", joints), ("from top speed", joints[paces >= SCORED_SHARE]):
         axes.barh(range(len(names)), np.bincount(counted, minlength=len(names)), label=label)
     axes.set_yticks(range(len(names)), names, parse_math=False)
     axes.set_xlabel("scored stops")

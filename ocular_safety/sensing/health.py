@@ -5,7 +5,6 @@ import math
 CLOCK_HINT = "do all nodes agree on use_sim_time?"
 _LEAST_TIMEOUT = 0.25  # s
 _PATIENCE = 2.0  # times the usual age at which the next message comes
-_USUAL_AT_LEAST = _LEAST_TIMEOUT / _PATIENCE
 _FORGETTING = 0.98  # of the greatest recent age, for each message
 _SETTLED = 3  # messages
 _LIVE = 5  # messages in a row that differ
@@ -56,7 +55,8 @@ class Health:
             self._usual_age = usual = age if age > usual else usual
             self._count += 1
             if self._count >= _SETTLED:
-                timeout = _PATIENCE * usual if usual > _USUAL_AT_LEAST else _LEAST_TIMEOUT
+                timeout = _PATIENCE * usual
+                timeout = timeout if timeout > _LEAST_TIMEOUT else _LEAST_TIMEOUT
                 self.timeout = timeout if timeout < self._longest else self._longest
 
     def _complain(self, now: float, problem: str) -> None:

@@ -17,6 +17,7 @@ from ocular_safety.context.payload import Payload
 from ocular_safety.dynamics.compact import compact
 from ocular_safety.dynamics.model import DynamicsModel
 from ocular_safety.errors import InputError
+from ocular_safety.filter.table import SCORED_SHARE
 from ocular_safety.logs.arm_stops import find_stops
 from ocular_safety.parameters.arm import ArmParameters
 from ocular_safety.progress import Progress
@@ -28,7 +29,6 @@ from ocular_safety.training.splits import LEAST_FITTING, stops_needed
 
 _CLASSES = np.array([1.0, 2.0, 3.0]) / 3.0  # of the rated payload
 _SPEED_COUNT = 6
-AT_TOP_SPEED = 0.9
 _FIRST_SEED = 1_000_000
 
 
@@ -105,7 +105,7 @@ def simulated_stops(
 
 def describe_classes(bundle: Bundle, parameters: ArmParameters) -> list[dict[str, Any]]:
     calibration = Thresholds(bundle, parameters.risk).calibration(0.0)
-    is_untried = calibration.top_speeds < AT_TOP_SPEED * np.array(parameters.robot.max_velocity)
+    is_untried = calibration.top_speeds < SCORED_SHARE * np.array(parameters.robot.max_velocity)
     return [
         {
             "floor": name,

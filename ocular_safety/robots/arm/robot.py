@@ -43,9 +43,9 @@ class Arm:
         self.linearisation.feasible = np.zeros(1 + self.axes)
         self.doubt = 0
         self.configure(parameters, is_docking=False)
-        self._bind_kernels()
 
-    def _bind_kernels(self) -> None:
+    def bind_kernels(self) -> None:
+        """Before the first decision. An arm that only senses, as the reducer's does, needs none."""
         states, problem, vector = self.states, self.linearisation, np.zeros(self.axes)
         arrays = problem.gradients, problem.low, problem.high, problem.feasible
         self._begin = bind(stopping.begin, states, like=(0.0, 0.0, 0.0, np.zeros((2, self.axes))))

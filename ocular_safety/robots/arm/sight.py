@@ -97,13 +97,14 @@ def sphere_is_in_sight(state: Struct, sphere: int, holds: bool) -> bool:
     xs = blocks_between(sight, 0, box[0, 0] - pad, box[1, 0] + pad)
     ys = blocks_between(sight, 1, box[0, 1] - pad, box[1, 1] + pad)
     zs = blocks_between(sight, 2, box[0, 2] - pad, box[1, 2] + pad)
+    around = box_of(state, sphere)
     for i in range(*xs):
         for j in range(*ys):
             for k in range(*zs):
                 if not sight.unseen[i, j, k]:
                     continue
                 middle, radius = ball_of(sight, i, j, k)
-                if gap_to_box(box_of(state, sphere), middle) >= (pad + radius) ** 2:
+                if gap_to_box(around, middle) >= (pad + radius) ** 2:
                     continue
                 distance, closing = _approach(state, sphere, velocity, middle)
                 if closing * distance < -radius * speed:

@@ -62,8 +62,9 @@ def _timeouts(parameters: StackParameters) -> dict[Port, tuple[str, float]]:
     ports, name = ports_of(parameters), "source_timeout"
     common = name if parameters.source_timeout else f"max_{name}", parameters.longest_timeout
     timeouts = {ports.command_in: ("command_timeout", parameters.command_timeout)}
+    motion = motion_port(parameters)
     for port in input_ports(parameters):
-        if port == motion_port(parameters) or port.message == WRENCH:
+        if port == motion or port.message == WRENCH:
             timeouts[port] = common
     if isinstance(ports, Ports):
         timeouts[ports.image] = "context_timeout", parameters.context_timeout

@@ -184,6 +184,7 @@ def compile_kernels(senses: ArmSenses) -> None:
     for name in list(senses.clouds)[:1]:
         senses.on_scan(0.0, name, Cloud(0.0, senses.frames.base, np.ones((2, 3))))
         senses.on_points(0.0, [[1.0, 0.0, 0.0]])
+    senses.robot.bind_kernels()
     call_each_method(senses.robot, senses.motion.latest)
     back_off(senses.robot.states, np.zeros(senses.robot.axes))
     senses.forget()
